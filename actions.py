@@ -1,0 +1,69 @@
+"""What can be done, and how a written command such as `type(3, "Ada")` is read."""
+
+import ast
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ValidationError
+
+from .state import Command
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    required: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    help: str = ""
+
+    def __str__(self) -> str:
+        signature = f"{self.name}({', '.join([*self.required, *(f'{name}?' for name in self.optional)])})"
+        return f"{signature}: {self.help}" if self.help else signature
+
+
+# The agent's own actions, offered beside the environment's.
+FINISH = Action("finish", ("answer",), ("quotes",), "end the task; quotes is a list of exact page text that proves it")
+GIVE_UP = Action("give_up", ("reason",), help="the task cannot be done")
+ASK = Action("ask", ("question",), help="ask the user for what only they know")
+HAND_OVER = Action("hand_over", ("reason",), help="let the user solve a CAPTCHA or enter a one-time code")
+LOOK = Action("look", help="get a screenshot")
+SCAN = Action("scan", help="get screenshots of the whole page")
+EXTRACT = Action("extract", ("question",), help="answer from the whole page")
+QUERY = Action("query", ("question",), help="ask where something may be; costs no step")
+# Stands for a turn in which the model named no action. It fails, and costs a step.
+UNREADABLE = Action("unreadable", ("reason",))
+
+_JSON_NAMES = {"true": True, "false": False, "null": None}
+
+
+def parse_command(text: str, actions: Sequence[Action]) -> Command:
+    """Read one call with literal arguments. Nothing is executed. The ValueError says what to correct."""
+    source = text.strip().strip("`").strip().replace("\r", "\\r").replace("\n", "\\n")
+    try:
+        call = ast.parse(f"{source}()" if source.isidentifier() else source, mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        call = None
+    if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name):
+        raise ValueError(f"{text[:200]!r} is not one command of the form name(argument, ...), with text in quotes")
+    action = {action.name: action for action in actions}.get(call.func.id)
+    if action is None:
+        raise ValueError(f"there is no action {call.func.id!r}: use {', '.join(a.name for a in actions)}")
+    names = (*action.required, *action.optional)
+    nodes = dict(zip(names, call.args, strict=False)) | {keyword.arg or "": keyword.value for keyword in call.keywords}
+    if len(call.args) > len(names) or not set(action.required) <= nodes.keys() <= set(names):
+        raise ValueError(f"wrong arguments in {text[:200]!r}: the form is {action}")
+    try:
+        return Command(name=action.name, args={name: _literal(node, source) for name, node in nodes.items()})
+    except (ValueError, TypeError, ValidationError):
+        raise ValueError(f"the arguments of {text[:200]!r} must be numbers, quoted text or lists") from None
+
+
+def _literal(node: ast.expr, source: str) -> Any:
+    if isinstance(node, ast.Name) and node.id in _JSON_NAMES:
+        return _JSON_NAMES[node.id]
+    try:
+        return json.loads(ast.get_source_segment(source, node) or "")
+    except ValueError:
+        return ast.literal_eval(node)

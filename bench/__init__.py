@@ -1,0 +1,1 @@
+"""Benchmark suites, their local sites, scorers and statistics."""

@@ -1,0 +1,58 @@
+"""Reading text files as people save them, and writing files that are whole or absent."""
+
+import codecs
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from .errors import SetupError
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+
+
+def read_text(path: str | Path, max_bytes: int) -> str:
+    """UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends. A binary or oversized file is refused by name."""
+    try:
+        with Path(path).open("rb") as file:
+            raw = file.read(max_bytes + 1)
+    except OSError as error:
+        raise SetupError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(raw) > max_bytes:
+        raise SetupError(f"{path} is too large: the limit is {max_bytes:,} bytes.")
+    for encoding in _likely_encodings(raw):
+        try:
+            text = raw.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if not _CONTROL_CHARACTER.search(text) and not text.startswith("%PDF-"):
+            return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    raise SetupError(f"{path} is not a text file: save it as plain text, best in UTF-8.")
+
+
+def _likely_encodings(raw: bytes) -> list[str]:
+    for mark, encoding in _MARKS:
+        if raw.startswith(mark):
+            return [encoding]
+    # UTF-16 without a mark shows as zeros in every other byte.
+    even, odd = raw[0::2].count(0), raw[1::2].count(0)
+    if max(even, odd) > len(raw) / 4:
+        return ["utf-16-le" if odd > even else "utf-16-be"]
+    return ["utf-8", "cp1252"]
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Survives a crash, and is readable by its owner only."""
+    descriptor, partial = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(descriptor)
+    Path(partial).replace(path)

@@ -1,0 +1,1 @@
+"""Wiring only: the agent, its planner, their routes and drawings."""

@@ -1,0 +1,95 @@
+"""What a run records. The same events are its progress on LangGraph's custom stream."""
+
+import time
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue
+
+from ..state import Candidate, Command, Decision, ModelCall, Place, Record, Request, Result, Step
+
+FORMAT_VERSION = 1
+
+
+class _Event(Record):
+    step: int = 0  # the round of observing, planning and acting, from 1
+    time: float = Field(default_factory=time.time)
+
+
+class Started(_Event):
+    type: Literal["started"] = "started"
+    version: int = FORMAT_VERSION
+    run_id: str
+    goal: str
+    mode: str
+    model: str
+    settings: dict[str, JsonValue] = {}
+    data: dict[str, str] = {}
+    secrets: list[str] = []  # names only
+    conversation: list[tuple[str, str]] = []
+
+
+class Observed(_Event):
+    type: Literal["observed"] = "observed"
+    url: str
+    title: str = ""
+    screenshot: str | None = None  # relative to the run's folder; the file may be missing
+    page_loads: int = 0
+
+
+class Planned(_Event):
+    type: Literal["planned"] = "planned"
+    belief: str = ""
+    checklist: list[str] = []
+    places: list[Place] = []
+    candidates: list[Candidate] = []  # the search tree, by id and parent
+    chosen: int = 0
+    simulated: str | None = None  # why, when it did
+
+
+class Asked(_Event):
+    type: Literal["asked"] = "asked"
+    request: Request
+
+
+class Decided(_Event):
+    type: Literal["decided"] = "decided"
+    request: Request
+    decision: Decision
+    by: Literal["person", "policy"]
+
+
+class Acting(_Event):
+    """On disk before the action starts. With no `Acted` after it, the outcome is unknown."""
+
+    type: Literal["acting"] = "acting"
+    command: Command
+    target: str = ""
+    risky: bool = False
+
+
+class Acted(_Event):
+    type: Literal["acted"] = "acted"
+    record: Step
+
+
+class Called(_Event):
+    type: Literal["called"] = "called"
+    call: ModelCall
+
+
+class Notice(_Event):
+    type: Literal["notice"] = "notice"
+    text: str
+
+
+class Finished(_Event):
+    """A paused run has one too, and goes on after it when resumed."""
+
+    type: Literal["finished"] = "finished"
+    result: Result
+
+
+Event = Annotated[
+    Started | Observed | Planned | Asked | Decided | Acting | Acted | Called | Notice | Finished,
+    Field(discriminator="type"),
+]

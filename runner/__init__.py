@@ -1,0 +1,1 @@
+"""One run, replay and batches."""

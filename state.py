@@ -1,0 +1,303 @@
+"""The graph's typed state and the records in it.
+
+Records are stored in checkpoints and journals: a new field needs a default, and no class moves or is renamed.
+"""
+
+import json
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, JsonValue
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+# What a world shows
+
+
+class Element(Record):
+    """A real control on a page."""
+
+    ref: int
+    role: str
+    name: str
+    value: str | None = None
+    disabled: bool = False
+    checked: bool | None = None
+    required: bool = False
+    readonly: bool = False
+    href: str | None = None  # absolute
+    options: list[str] = []
+    field: str = ""  # the form field's name or id
+    input_type: str = ""
+    form: int | None = None  # shared by the controls of one form
+    submits: bool = False
+    context: str = ""  # the row or item around it, else the heading above: tells like-named controls apart
+    landmark: str = ""  # nav, main, footer, search, dialog...
+    covered: bool = False
+
+
+class Passage(Record):
+    """A paragraph, list item or table row as plain text."""
+
+    text: str
+    heading: str = ""
+
+
+class Tab(Record):
+    index: int
+    url: str
+    title: str
+    active: bool = False
+
+
+class PlaceFound(Record):
+    id: str
+    kind: str = ""
+    label: str = ""
+    parent: str | None = None
+    cost: float = 1.0
+
+
+class Inspected(Record):
+    place: str
+    coverage: float = 1.0
+
+
+class Seen(Record):
+    thing: str
+    place: str
+
+
+class Moved(Record):
+    thing: str
+    place: str
+
+
+class Fact(Record):
+    key: str
+    value: JsonValue
+
+
+BeliefEvent = PlaceFound | Inspected | Seen | Moved | Fact
+
+
+class Page(Record):
+    url: str
+    title: str = ""
+    passages: list[Passage] = []  # the whole page, also what is out of view
+    elements: list[Element] = []  # likewise
+
+    @property
+    def full_text(self) -> str:
+        return "\n".join(passage.text for passage in self.passages)
+
+    def element(self, ref: object) -> Element | None:
+        return next((element for element in self.elements if str(element.ref) == str(ref)), None)
+
+
+class Observation(Page):
+    """What the session really shows now."""
+
+    text: str = ""  # what the model reads
+    dialog: str | None = None
+    downloads: list[str] = []
+    tabs: list[Tab] = []
+    alerts: list[str] = []  # errors that the page shows
+    events: list[BeliefEvent] = []  # since the last observation
+    over: bool = False  # the world ended the episode
+    won: bool | None = None
+
+
+class Preview(Page):
+    """A page as fetched without cookies or scripts. The browser may show something else, so it is never evidence."""
+
+
+# What the agent does
+
+
+class Command(Record):
+    """One exact action."""
+
+    name: str
+    args: dict[str, JsonValue] = {}
+
+    def __str__(self) -> str:
+        arguments = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in self.args.items())
+        return f"{self.name}({', '.join(arguments)})"
+
+
+class ActionResult(Record):
+    ok: bool = True
+    error: str | None = None
+    summary: str = ""  # what happened, in a line or two
+    changed: bool = False
+    navigated: bool = False
+    status: int | None = None  # HTTP status, after a navigation
+    output: str = ""  # what a reading action returned
+
+    @classmethod
+    def failure(cls, error: str) -> "ActionResult":
+        return cls(ok=False, error=error, summary=error)
+
+
+class Risk(Record):
+    """What a command would act on. Equal risks mean the same target and values, also in another browser."""
+
+    reason: str | None = None  # why it cannot be undone; None when harmless
+    url: str = ""
+    target: str = ""
+    form: dict[str, str] = {}
+
+
+Source = Literal["rules", "experience", "preview", "belief", "imagination"]
+
+
+class Prediction(Record):
+    """What a candidate is expected to lead to."""
+
+    source: Source
+    summary: str
+    effect: Literal["fails", "nothing", "changes", "navigates"] | None = None
+    url: str | None = None
+    title: str | None = None
+    probability: float | None = None  # that what is sought is there
+    note: str = ""  # the imagined memory note
+
+
+class Candidate(Record):
+    """An option, and a node of the search tree."""
+
+    intent: str
+    commands: list[Command] = []  # empty until grounded
+    confidence: float = 1.0
+    risky: bool = False  # the model may raise a risk, never lower it
+    engine: str | None = None
+    id: int = 0
+    parent: int | None = None
+    prediction: Prediction | None = None
+    score: float | None = None  # the critic's
+    value: float | None = None  # score and confidence, weighed together
+
+
+class Place(Record):
+    """Somewhere that the thing sought may be. On the web the id is a URL."""
+
+    id: str
+    label: str = ""
+    probability: float
+    cost: float = 1.0
+
+
+class Evidence(Record):
+    url: str
+    quote: str
+
+
+class Finding(Record):
+    """A fact gathered on the way, with the words that it rests on."""
+
+    text: str
+    quote: str = ""
+    url: str = ""
+
+
+class Step(Record):
+    """A command that was carried out or refused, and what came of it."""
+
+    number: int  # actions counted so far
+    intent: str
+    command: Command
+    result: ActionResult
+    target: Element | None = None
+    url: str = ""
+    url_after: str = ""
+    title_after: str = ""
+    state: str = ""  # fingerprints of the page before and after
+    state_after: str = ""
+    refused: bool = False  # never carried out
+    risky: bool = False
+    prediction: Prediction | None = None
+    matched: bool | None = None  # whether the prediction held; None when it cannot be told
+    note: str = ""
+    findings: list[Finding] = []
+
+
+# What passes between the agent and a person
+
+
+class Request(Record):
+    """Why a run is paused."""
+
+    kind: Literal["approval", "unknown_outcome", "question", "handover"]
+    message: str
+    command: Command
+    risk: Risk = Risk()
+    predicted: str = ""
+
+
+class Decision(Record):
+    type: Literal["approve", "reject", "edit", "answer"]
+    message: str = ""  # the answer, or why it was rejected
+    command: str = ""  # for an edit: the command to run instead
+
+
+class ModelCall(Record):
+    """One request to a chat model, failed ones too."""
+
+    role: str
+    model: str = ""
+    samples: int = 1
+    input_tokens: int = 0
+    output_tokens: int = 0
+    characters: int = 0  # sent
+    cost: float | None = None  # US dollars; None when the price is unknown
+    seconds: float = 0.0
+
+
+class RoleUsage(Record):
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0.0
+    seconds: float = 0.0
+
+
+class Usage(RoleUsage):
+    roles: dict[str, RoleUsage] = {}
+
+
+Status = Literal["success", "unverified", "failed", "paused"]
+Outcome = Literal[
+    "answered",
+    "gave_up",
+    "stuck",
+    "action_errors",
+    "query_loop",
+    "max_steps",
+    "budget",
+    "world_ended",
+    "unusable_reply",
+    "model_error",
+    "session_lost",
+    "setup_error",
+    "paused",
+]
+
+
+class Result(Record):
+    status: Status
+    outcome: Outcome
+    reason: str
+    answer: str = ""
+    url: str = ""
+    evidence: list[Evidence] = []
+    structured: JsonValue = None
+    downloads: list[str] = []
+    request: Request | None = None
+    steps: int = 0
+    page_loads: int = 0
+    usage: Usage = Usage()
+    run_id: str = ""
+    run_dir: str = ""

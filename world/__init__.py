@@ -1,0 +1,1 @@
+"""What the agent knows: rules, experience, beliefs and knowledge."""

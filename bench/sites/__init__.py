@@ -1,0 +1,1 @@
+"""Local sites for the benchmarks and the demo."""

@@ -1,0 +1,1 @@
+"""Many tasks at once: task files, worker processes and Ray."""

@@ -1,0 +1,83 @@
+"""Workers on a Ray cluster."""
+
+import importlib
+import os
+import socket
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+from ...errors import SetupError
+from .attempt import Outcome, attempt
+
+_SECONDS_TO_CONNECT = 10
+
+
+class ClusterWorkers:
+    def __init__(self, address: str, size: int | None) -> None:
+        self._ray = _import_ray()
+        self._connected_here = not self._ray.is_initialized()
+        if self._connected_here:
+            _connect(self._ray, address)
+        self._size = size
+        # The pool does the retrying, so that it can count. A worker process serves many items, and imports once.
+        self._attempt = self._ray.remote(num_cpus=1, max_retries=0)(attempt)
+        self._running: dict[Any, int] = {}
+
+    def has_room(self) -> bool:
+        return len(self._running) < (self._size or max(1, int(self._ray.cluster_resources().get("CPU", 0))))
+
+    def start(self, index: int, function: Callable[[Any], Any], item: Any) -> None:
+        self._running[self._attempt.remote(function, item)] = index
+
+    def next_outcome(self) -> tuple[int, Outcome]:
+        ready: list[Any] = []
+        while not ready:
+            if not self._ray.cluster_resources().get("CPU"):
+                raise SetupError("No node of the Ray cluster has a CPU to work with: add one, and run this again.")
+            ready, _ = self._ray.wait(list(self._running), timeout=5)
+        index = self._running.pop(ready[0])
+        try:
+            return index, self._ray.get(ready[0])
+        except self._ray.exceptions.RayTaskError as error:
+            return index, Outcome.of_error(error.cause)
+        except self._ray.exceptions.RayError as error:
+            return index, Outcome(error=f"The worker died ({type(error).__name__}).", lost=True)
+
+    def close(self) -> None:
+        for task in self._running:
+            self._ray.cancel(task)
+        if self._connected_here:
+            self._ray.shutdown()
+
+
+def _import_ray() -> Any:
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    try:
+        return importlib.import_module("ray")
+    except ImportError:
+        raise SetupError("Running on a cluster needs Ray: pip install 'sira-graph[ray]'.") from None
+
+
+def _connect(ray: Any, address: str) -> None:
+    if address != "auto":
+        _check_reachable(address)
+    try:
+        ray.init(address=address, logging_level="ERROR", log_to_driver=False)
+    except (OSError, ValueError, RuntimeError, ImportError) as error:
+        raise SetupError(f"Cannot join the Ray cluster at {address}: {' '.join(str(error).split())}") from None
+
+
+def _check_reachable(address: str) -> None:
+    """Ray itself tries a wrong address for minutes."""
+    try:
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        host = port = None
+    if not host or not port:
+        raise SetupError(f"{address!r} is not a Ray address: give HOST:PORT, ray://HOST:PORT or auto.")
+    try:
+        socket.create_connection((host, port), _SECONDS_TO_CONNECT).close()
+    except OSError as error:
+        raise SetupError(f"No Ray cluster answers at {address}: {error.strerror or error}.") from None

@@ -1,0 +1,61 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from sira.errors import SetupError
+from sira.runner.batch.pool import run_all
+from support.chores import chore, hanging_pids, is_gone, until
+
+
+def test_results_come_as_they_finish_from_reused_workers(tmp_path):
+    slow = ("await", tmp_path / "go")
+    results = run_all(chore, [slow, *[("work", str(n)) for n in range(5)]], workers=2)
+    quick = [next(results) for _ in range(5)]
+    (tmp_path / "go").touch()
+    (last,) = results
+    assert last.item == slow
+    assert len({done.value for done in quick}) == 1
+    assert len({quick[0].value, last.value, os.getpid()}) == 3
+    assert is_gone(quick[0].value) and is_gone(last.value)
+
+
+def test_errors_and_deaths_are_reported_and_stop_nothing(tmp_path):
+    orders = [(verb, tmp_path / verb) for verb in ("raise", "die", "die once", "unpicklable", "work")]
+    done = {done.item[0]: done for done in run_all(chore, orders, retries=1)}
+    assert (done["raise"].error, done["raise"].attempts) == ("KeyError: 'no such\\nthing'", 1)
+    assert (done["die"].error, done["die"].attempts) == ("The worker died (signal 9).", 2)
+    assert (done["die once"].error, done["die once"].attempts) == (None, 2)
+    assert "lambda" in done["unpicklable"].error
+    assert done["work"].value == done["die once"].value
+
+
+def test_what_a_dead_worker_started_is_ended(tmp_path):
+    results = run_all(chore, [("hang once", tmp_path / "pids"), ("work", "")], workers=2)
+    next(results)
+    worker, child = hanging_pids(tmp_path / "pids")
+    os.kill(worker, signal.SIGKILL)
+    assert [done.attempts for done in results] == [2]
+    assert until(lambda: is_gone(child))
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_nothing_outlives_the_parent(tmp_path, how):
+    script = (
+        "import signal, sys; from sira.runner.batch.pool import run_all; from support.chores import chore;"
+        "signal.signal(signal.SIGINT, signal.default_int_handler); list(run_all(chore, [('hang', sys.argv[1])]))"
+    )
+    command = [sys.executable, "-c", script, str(tmp_path / "pids")]
+    with subprocess.Popen(command, cwd=Path(__file__).parent, stderr=subprocess.DEVNULL) as parent:
+        pids = hanging_pids(tmp_path / "pids")
+        parent.send_signal(how)
+    assert until(lambda: all(map(is_gone, pids)))
+    assert (tmp_path / "pids.tidied").exists()
+
+
+def test_no_workers_is_refused():
+    with pytest.raises(SetupError, match="at least 1, not 0"):
+        list(run_all(chore, [1], workers=0))

@@ -1,0 +1,64 @@
+"""What can be told about a link without following it."""
+
+import re
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+_ACTS = (
+    r"(log|sign)[ _-]?(out|off)|delete|remove|destroy|erase|purge|trash|unsubscribe|subscribe|opt[ _-]?out|cancel"
+    r"|add[ _-]?to[ _-]?\w+|buy|purchase|pay|checkout|confirm|approve|accept|reject|decline|revoke|reset|clear"
+    r"|(de)?activate|disable|enable|toggle|(up|down)?vote|(un)?like|(un)?follow|mark[ _-]?(as|read|all)|verify"
+    r"|transfer|send|publish|redeem|claim|empty"
+)
+_ACT = re.compile(rf"(?:^|[^a-z])({_ACTS})(?:$|[^a-z])")
+_STARTS_WITH_ACT = re.compile(rf"\W*({_ACTS})\b")
+_GRAVE_ACT = re.compile(r"(log|sign)[_-]?(out|off)|unsubscribe|add[_-]?to[_-]?(cart|basket|bag)")
+_CART_CHANGE = re.compile(r"(cart|basket|bag|wishlist)[/_-](add|update)|[?&]add=|/add/\d")
+_CREDENTIAL = re.compile(r"token|nonce|csrf|xsrf|secret|passw|^(sig|signature|otp|code|key|auth|sid|session.*)$")
+_OPAQUE = re.compile(r"(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{24,}")
+_SEARCH_KEYS = {"q", "query", "s", "search", "term", "keyword", "keywords", "highlight"}
+_DOCUMENT = re.compile(r"\.(html?|md|rst)$")
+_NOT_A_PAGE = re.compile(
+    r"\.(pdf|zip|gz|bz2|xz|tgz|tar|7z|exe|msi|dmg|iso|png|jpe?g|gif|svg|webp|ico|mp[34]|mov|css|js|json|xml|csv|txt"
+    r"|docx?|xlsx?|pptx?|epub|py|whl)$"
+)
+_PROSE_WORDS = 4
+
+
+def page_address(url: str) -> str:
+    """The address without a fragment that only scrolls. A script's route, `#/x` or `#!x`, names a page and stays."""
+    address, _, fragment = url.partition("#")
+    return url if fragment.startswith(("/", "!")) else address
+
+
+def is_page(url: str) -> bool:
+    """Whether it is a web address that does not name a file to download."""
+    return url.startswith(("http://", "https://")) and not _NOT_A_PAGE.search(re.split(r"[?#]", url.lower())[0])
+
+
+def looks_read_only(url: str, label: str = "") -> bool:
+    """False when merely fetching the address might change something, or spend a one-time token."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    path = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", unquote(parts.path)).lower()
+    query = [(key.lower(), value.lower()) for key, value in parse_qsl(parts.query, keep_blank_values=True)]
+    query = [(key, value) for key, value in query if key not in _SEARCH_KEYS]
+    if "@" in parts.netloc or _OPAQUE.search(path) or _CART_CHANGE.search(f"{path}?{parts.query.lower()}"):
+        return False
+    if any(_CREDENTIAL.search(key) or _OPAQUE.search(value) or _ACT.search(f"{key}={value}") for key, value in query):
+        return False
+    if any(_segment_acts(segment) for segment in path.split("/")):
+        return False
+    # "Delete" on a link to a plain document is a title. Elsewhere it is a command, unless it reads like one too.
+    titled = bool(_DOCUMENT.search(path) and not query) or len(label.split()) > _PROSE_WORDS
+    return titled or not _STARTS_WITH_ACT.match(label.lower())
+
+
+def _segment_acts(segment: str) -> bool:
+    """`delete` and `delete-item` act. `git-reset.html` and `how-to-cancel-an-order` are about acting."""
+    if _DOCUMENT.search(segment):
+        return bool(_GRAVE_ACT.search(segment) or re.fullmatch(_ACTS, _DOCUMENT.sub("", segment)))
+    if len(re.split(r"[_-]", segment)) >= _PROSE_WORDS:
+        return bool(_GRAVE_ACT.match(segment) or _STARTS_WITH_ACT.match(segment.replace("_", "-")))
+    return bool(_ACT.search(segment) or _GRAVE_ACT.search(segment))

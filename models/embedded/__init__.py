@@ -1,0 +1,1 @@
+"""The reasoner that needs no key: a small embedding model and rules about how pages work."""

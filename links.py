@@ -3,6 +3,8 @@
 import re
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from .state import Element, Page
+
 _ACTS = (
     r"(log|sign)[ _-]?(out|off)|delete|remove|destroy|erase|purge|trash|unsubscribe|subscribe|opt[ _-]?out|cancel"
     r"|add[ _-]?to[ _-]?\w+|buy|purchase|pay|checkout|confirm|approve|accept|reject|decline|revoke|reset|clear"
@@ -22,6 +24,7 @@ _NOT_A_PAGE = re.compile(
     r"|docx?|xlsx?|pptx?|epub|py|whl)$"
 )
 _PROSE_WORDS = 4
+_MAX_LABEL = 140
 
 
 def page_address(url: str) -> str:
@@ -33,6 +36,36 @@ def page_address(url: str) -> str:
 def is_page(url: str) -> bool:
     """Whether it is a web address that does not name a file to download."""
     return url.startswith(("http://", "https://")) and not _NOT_A_PAGE.search(re.split(r"[?#]", url.lower())[0])
+
+
+def same_site(url: str, other: str) -> bool:
+    """The same host and port, or a subdomain: `help.shop.example` belongs to `www.shop.example`."""
+    one, two = (re.split(r"[/?#]", address.partition("://")[2])[0].removeprefix("www.") for address in (url, other))
+    return one == two or one.endswith(f".{two}") or two.endswith(f".{one}")
+
+
+def links_of(page: Page) -> dict[str, list[Element]]:
+    """The page's links to other pages that are safe to follow, by address."""
+    links: dict[str, list[Element]] = {}
+    for element in page.elements:
+        if element.href and not element.disabled:
+            links.setdefault(page_address(element.href), []).append(element)
+    links.pop(page_address(page.url), None)
+    return {url: found for url, found in links.items() if is_page(url) and looks_read_only(url, found[0].name)}
+
+
+def link_label(link: Element) -> str:
+    """The link's text, and the line that it stands in when it has few words of its own."""
+    name = " ".join(link.name.split())
+    if len(name.split()) >= _PROSE_WORDS or link.context in name:
+        return name[:_MAX_LABEL]
+    return (link.context if link.context.startswith(name) else f"{name}: {link.context}")[:_MAX_LABEL]
+
+
+def describe_link(url: str, label: str) -> str:
+    """What is known of a page before it is opened: its link's label and the end of its address."""
+    path = re.sub(r"\.\w{2,5}$", "", unquote(url.partition("://")[2].partition("/")[2].partition("?")[0]))
+    return f"{label} ({' '.join(re.findall(r'[a-zA-Z][a-zA-Z0-9]*', path)[-4:])})".removesuffix(" ()")
 
 
 def looks_read_only(url: str, label: str = "") -> bool:

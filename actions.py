@@ -34,6 +34,7 @@ EXTRACT = Action("extract", ("question",), help="answer from the whole page")
 QUERY = Action("query", ("question",), help="ask where something may be; costs no step")
 # Stands for a turn in which the model named no action. It fails, and costs a step.
 UNREADABLE = Action("unreadable", ("reason",))
+OWN_ACTIONS = frozenset(a.name for a in (FINISH, GIVE_UP, ASK, HAND_OVER, LOOK, SCAN, EXTRACT, QUERY, UNREADABLE))
 
 _JSON_NAMES = {"true": True, "false": False, "null": None}
 

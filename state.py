@@ -4,8 +4,10 @@ Records are stored in checkpoints and journals: a new field needs a default, and
 """
 
 import json
-from typing import Literal
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
+from langchain_core.messages import AnyMessage
+from langgraph.graph import add_messages
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 
@@ -36,6 +38,7 @@ class Element(Record):
     context: str = ""  # the row or item around it, else the heading above: tells like-named controls apart
     landmark: str = ""  # nav, main, footer, search, dialog...
     covered: bool = False
+    twin: tuple[int, int] | None = None  # on a step's target: its place among identical controls, and their number
 
 
 class Passage(Record):
@@ -135,6 +138,7 @@ class ActionResult(Record):
     changed: bool = False
     navigated: bool = False
     status: int | None = None  # HTTP status, after a navigation
+    wrote: bool = False  # a request other than GET left during the action
     output: str = ""  # what a reading action returned
 
     @classmethod
@@ -203,6 +207,9 @@ class Finding(Record):
     url: str = ""
 
 
+Refuser = Literal["guard", "gate", "loop", "person"]
+
+
 class Step(Record):
     """A command that was carried out or refused, and what came of it."""
 
@@ -216,12 +223,23 @@ class Step(Record):
     title_after: str = ""
     state: str = ""  # fingerprints of the page before and after
     state_after: str = ""
-    refused: bool = False  # never carried out
-    risky: bool = False
+    refused_by: Refuser | None = None
+    risk: Risk | None = None  # when it could not be undone
+    filled: bool = False  # it changed a control's value
+    revealed: list[Element] = []  # the first few controls that it brought up
+    opened_dialog: bool = False
     prediction: Prediction | None = None
     matched: bool | None = None  # whether the prediction held; None when it cannot be told
     note: str = ""
     findings: list[Finding] = []
+
+    @property
+    def refused(self) -> bool:
+        return self.refused_by is not None
+
+    @property
+    def risky(self) -> bool:
+        return self.risk is not None
 
 
 # What passes between the agent and a person
@@ -240,6 +258,7 @@ class Request(Record):
 class Decision(Record):
     type: Literal["approve", "reject", "edit", "answer"]
     message: str = ""  # the answer, or why it was rejected
+    values: dict[str, str] = {}  # for an edit: form values to change first
     command: str = ""  # for an edit: the command to run instead
 
 
@@ -272,6 +291,7 @@ Status = Literal["success", "unverified", "failed", "paused"]
 Outcome = Literal[
     "answered",
     "gave_up",
+    "rejected",
     "stuck",
     "action_errors",
     "query_loop",
@@ -301,3 +321,73 @@ class Result(Record):
     usage: Usage = Usage()
     run_id: str = ""
     run_dir: str = ""
+
+
+# The graph's state
+
+
+class Move(Record):
+    """The chosen candidate on its way through guard, actor and record. The first command is the current one."""
+
+    turn: int  # the history's length when it became current: a checkpoint may lag behind the journal
+    intent: str
+    commands: list[Command]
+    targets: list[Element | None]
+    prediction: Prediction | None = None
+    raised: bool = False  # the model called it risky
+    approved: Risk | None = None  # what the approval covers
+    asks: int = 0
+    risk: Risk | None = None
+    refused_by: Refuser | None = None
+    result: ActionResult | None = None
+
+    @property
+    def command(self) -> Command:
+        return self.commands[0]
+
+
+class Ending(Record):
+    outcome: Outcome
+    reason: str = ""
+    answer: str = ""
+    quotes: list[str] = []
+
+
+class Input(TypedDict):
+    messages: Annotated[list[AnyMessage], add_messages]
+    data: NotRequired[dict[str, Any]]
+
+
+class Output(TypedDict):
+    messages: Annotated[list[AnyMessage], add_messages]
+    result: Result
+    structured_response: NotRequired[Any]
+
+
+class Plan(TypedDict, total=False):
+    """What the agent and its planner share."""
+
+    run_id: str
+    belief: str
+    choice: Candidate | None
+    ending: Ending | None
+
+
+class PlannerState(Plan, total=False):
+    candidates: list[Candidate]  # the search tree; a candidate's id is its index
+    expanding: int | None  # the candidate whose follow-ups are being weighed; None for the real page
+    expanded: list[int]
+    contested: str | None  # why the candidates are simulated
+
+
+class State(Plan, total=False):
+    """Checkpointed after every node, so whatever grows with the run is kept in the journal instead."""
+
+    messages: Annotated[list[AnyMessage], add_messages]
+    data: dict[str, Any]
+    session: str  # the session that the refs in `choice` and `move` belong to
+    move: Move | None
+    request: Request | None
+    decision: Decision | None
+    result: Result | None
+    structured_response: Any

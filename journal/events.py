@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
-from ..state import Candidate, Command, Decision, ModelCall, Place, Record, Request, Result, Step
+from ..state import Candidate, Command, Decision, ModelCall, Place, Record, Request, Result, Risk, Step
 
 FORMAT_VERSION = 1
 
@@ -26,6 +26,10 @@ class Started(_Event):
     data: dict[str, str] = {}
     secrets: list[str] = []  # names only
     conversation: list[tuple[str, str]] = []
+
+
+class Resumed(_Event):
+    type: Literal["resumed"] = "resumed"
 
 
 class Observed(_Event):
@@ -63,13 +67,14 @@ class Acting(_Event):
 
     type: Literal["acting"] = "acting"
     command: Command
-    target: str = ""
-    risky: bool = False
+    intent: str = ""
+    risk: Risk | None = None  # when it cannot be undone
 
 
 class Acted(_Event):
     type: Literal["acted"] = "acted"
     record: Step
+    page_loads: int = 0
 
 
 class Called(_Event):
@@ -90,6 +95,6 @@ class Finished(_Event):
 
 
 Event = Annotated[
-    Started | Observed | Planned | Asked | Decided | Acting | Acted | Called | Notice | Finished,
+    Started | Resumed | Observed | Planned | Asked | Decided | Acting | Acted | Called | Notice | Finished,
     Field(discriminator="type"),
 ]

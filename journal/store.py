@@ -60,6 +60,10 @@ class Journal:
         except OSError as error:
             raise SetupError(f"Cannot write to {folder}: {error.strerror}. Set SIRA_HOME to another folder.") from None
 
+    @property
+    def size(self) -> int:
+        return self._path.stat().st_size
+
     def write(self, event: Event, *, durably: bool = False) -> None:
         with self._lock, self._path.open("ab") as file:
             file.write(event.model_dump_json().encode() + b"\n")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from pydantic import BaseModel
 
@@ -77,6 +77,7 @@ class Verdict(Record):
     reason: str = ""
 
 
+@runtime_checkable
 class Reasoner(Protocol):
     @property
     def name(self) -> str: ...

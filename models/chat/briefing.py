@@ -1,0 +1,178 @@
+"""The parts that prompts are made of. What stays the same comes first, so that providers can cache it."""
+
+import base64
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
+
+from ...state import Observation
+from ..reasoner import Situation
+from .excerpts import UNTRUSTED_RULE, clip, excerpt, latest, untrusted
+from .exchange import Fit
+from .history import commands_history, findings_by_source, fresh_outputs, notes_history
+
+PROMPTS = Path(__file__).parent / "prompts"
+PAGE_CHARACTERS = 24_000
+_OUTPUT_CHARACTERS = 40_000
+_FINDINGS_CHARACTERS = 24_000
+_NOTES_CHARACTERS = 24_000
+_STEPS_CHARACTERS = 5_000
+_CONVERSATION_CHARACTERS = 6_000
+_PLACES = 8
+
+
+@cache
+def prompt_file(name: str) -> str:
+    return (PROMPTS / f"{name}.md").read_text(encoding="utf-8").strip()
+
+
+def today() -> str:
+    return f"{date.today():%A %Y-%m-%d}"
+
+
+def page_data(title: str, text: str) -> str:
+    """A titled block of text that a page wrote or may have swayed."""
+    return f"{title}:\n{untrusted(text)}" if text.strip() else ""
+
+
+def user_message(parts: Sequence[str], images: Sequence[bytes], fit: Fit) -> HumanMessage:
+    text = "\n\n".join(filter(None, parts))
+    if not images:
+        return HumanMessage(text)
+    if not fit.images:
+        return HumanMessage(f"{text}\n\nScreenshots cannot be shown to you. Ask for none, and work from the text.")
+    shown = images[: max(1, round(len(images) * fit.scale))]
+    if len(images) > 1:
+        text += f"\n\nScreenshots of the page from the top, in order: {len(shown)} of {len(images)}."
+    blocks: list[str | dict[str, Any]] = [{"type": "text", "text": text}]
+    blocks += [{"type": "image_url", "image_url": {"url": _data_url(image)}} for image in shown]
+    return HumanMessage(blocks)
+
+
+def _data_url(image: bytes) -> str:
+    kind = "jpeg" if image.startswith(b"\xff\xd8") else "png"
+    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
+
+
+def page_text(observation: Observation, limit: float, query: str) -> str:
+    """What the model reads, with whatever the observation knows that its text does not say."""
+    text = observation.text or observation.full_text
+    beside = [
+        ("URL", observation.url),
+        ("Open dialog", observation.dialog or ""),
+        *(("Alert", alert) for alert in observation.alerts[:5]),
+    ]
+    said = " ".join(text.split())
+    header = [f"{label}: {clip(value, 300)}" for label, value in beside if clip(value, 300).rstrip("…") not in said]
+    return "\n".join([*header, excerpt(text, limit, query)])
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """Each method gives one part of a prompt, or nothing when there is nothing to say."""
+
+    situation: Situation
+    fit: Fit
+
+    @property
+    def _query(self) -> str:
+        return " ".join([self.situation.goal, *(step.intent for step in self.situation.history[-1:])])
+
+    def task(self) -> str:
+        situation = self.situation
+        knowledge = excerpt(situation.knowledge, len(situation.knowledge) * min(1, self.fit.scale * 4), self._query)
+        data = "\n".join(f"{key}: {value}" for key, value in situation.data.items())
+        parts = [
+            knowledge and f"The user's notes:\n{knowledge}",
+            self.conversation(),
+            f"Today: {today()}\nTask: {situation.goal}",
+            data and f"The user's values:\n{data}",
+        ]
+        return "\n\n".join(filter(None, parts))
+
+    def conversation(self) -> str:
+        limit = _CONVERSATION_CHARACTERS * self.fit.scale
+        turns: list[str] = []
+        for role, text in self.situation.conversation:
+            said = clip(text, limit / 3)
+            turns.append(f"{role}: {said if role in ('user', 'human', 'system') else untrusted(said)}")
+        shown = latest(turns, limit)
+        return "\n".join(["The conversation so far:", *shown]) if shown else ""
+
+    def checklist(self) -> str:
+        return page_data("Checklist", "\n".join(f"- {clip(item, 300)}" for item in self.situation.checklist[:20]))
+
+    def findings(self) -> str:
+        limit = _FINDINGS_CHARACTERS * self.fit.scale
+        return page_data("Findings", findings_by_source(self.situation.findings, limit, self._query))
+
+    def steps(self) -> str:
+        return page_data("Steps so far", commands_history(self.situation.history, _STEPS_CHARACTERS * self.fit.scale))
+
+    def notes(self) -> str:
+        situation, limit = self.situation, _NOTES_CHARACTERS * self.fit.scale
+        return page_data("Memory", notes_history(situation.history, situation.imagined, limit, situation.goal))
+
+    def history(self) -> str:
+        return self.notes() if self.situation.settings.encoder == "separate" else self.steps()
+
+    def outputs(self) -> str:
+        steps = fresh_outputs(self.situation.history)
+        limit = _OUTPUT_CHARACTERS * self.fit.scale / max(1, len(steps))
+        texts: list[str] = []
+        for step in steps:
+            output = excerpt(step.result.output, limit, f"{step.command} {self._query}")
+            texts.append(f"{clip(str(step.command), 200)} returned:\n{output}")
+        return page_data("Latest output", "\n".join(texts))
+
+    def belief(self, title: str = "Your last belief") -> str:
+        return page_data(title, excerpt(self.situation.belief, 500 + 12_000 * self.fit.scale, self._query))
+
+    def state(self) -> str:
+        """The belief, or the end of the imagined path when there is one."""
+        path = self.situation.imagined
+        if not path:
+            return self.belief("Current state")
+        summary = path[-1].prediction.summary if path[-1].prediction else "Unknown."
+        return page_data("Current state (predicted)", excerpt(summary, 500 + 12_000 * self.fit.scale, self._query))
+
+    def places(self) -> str:
+        lines = [
+            f"- {clip(place.label, 80)} {clip(place.id, 200)} ({place.probability:.0%})"
+            for place in self.situation.places[: round(_PLACES * min(1, self.fit.scale * 4))]
+        ]
+        return page_data("Places not yet searched, likeliest first", "\n".join(lines))
+
+    def warnings(self) -> str:
+        lines = [f"- {clip(warning, 300)}" for warning in self.situation.warnings[-10:]]
+        return page_data("Warnings from earlier steps", "\n".join(lines))
+
+    def page(self, limit: int = PAGE_CHARACTERS) -> str:
+        return page_data("Page now", page_text(self.situation.observation, limit * self.fit.scale, self._query))
+
+
+def compose(
+    name: str,
+    situation: Situation,
+    parts: Callable[[Briefing], Sequence[str]],
+    *,
+    world: bool = False,
+    actions: bool = False,
+    images: Sequence[bytes] = (),
+) -> Callable[[Fit], list[BaseMessage]]:
+    """The prompt file and the chosen standing facts as the system message, the parts as the user's."""
+    standing = [
+        Template(prompt_file(name)).safe_substitute(candidates=situation.settings.candidates),
+        UNTRUSTED_RULE,
+        situation.world if world else "",
+        "\n".join(["Actions (? marks an optional argument):", *map(str, situation.actions)]) if actions else "",
+    ]
+    system = SystemMessage("\n\n".join(filter(None, standing)))
+    shown = () if situation.settings.vision == "off" else images
+    return lambda fit: [system, user_message(parts(Briefing(situation, fit)), shown, fit)]

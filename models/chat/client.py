@@ -1,0 +1,105 @@
+"""Asking a question until it has a usable answer: repair of bad replies, and samples from any server."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from langchain_core.runnables.config import ContextThreadPoolExecutor
+
+from ...errors import ModelError, SetupError, UnusableReply
+from .endpoint import Endpoint
+from .exchange import Completion, Exchange, Question, Run, Slots
+from .providers import Models, models_by_role
+
+T = TypeVar("T")
+Item = TypeVar("Item")
+
+_READINGS = 4  # of one question, before its replies count as unusable
+_MAX_THREADS = 32
+
+
+class Client:
+    def __init__(self, models: Models) -> None:
+        by_role = models_by_role(models)
+        distinct = {id(model): model for model in by_role.values()}
+        endpoints = {key: Endpoint(model) for key, model in distinct.items()}
+        self._endpoints = {role: endpoints[id(model)] for role, model in by_role.items()}
+        self._slots = Slots()
+
+    def model_name(self, role: str) -> str:
+        return self._endpoints[role].name
+
+    def sees_images(self, role: str) -> bool:
+        return "images" not in self._endpoints[role].refused
+
+    def ask(self, question: Question[T], run: Run) -> T:
+        return self.sample(question, run, 1)[0]
+
+    def sample(self, question: Question[T], run: Run, count: int) -> list[T]:
+        """At least one answer and at most `count`. A sample that stays unusable is left out."""
+        varied = count > 1
+        answers = self._first_answers(question, run, count)
+        missing = count - len(answers)
+        batches = [1] * missing if "n" in self._endpoints[question.role].refused or not missing else [missing]
+
+        def more(size: int) -> list[T]:
+            with suppress(ModelError):
+                return _read(question, self._exchange(question, run).complete(size, varied=varied))[0]
+            return []
+
+        return answers + [answer for batch in self.each([question.role], more, batches) for answer in batch]
+
+    def each(self, roles: Sequence[str], work: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
+        """Concurrently, in the caller's context. A model that is yet to answer gets one request first."""
+        alone = len(items) == 1 or not all(self._endpoints[role].answered for role in roles)
+        done = [work(item) for item in items[:1]] if alone else []
+        pool = ContextThreadPoolExecutor(_MAX_THREADS)
+        try:
+            return done + [future.result() for future in [pool.submit(work, item) for item in items[len(done) :]]]
+        except KeyboardInterrupt:
+            pool.shutdown(wait=False, cancel_futures=True)
+            raise
+        except Exception:
+            pool.shutdown(cancel_futures=True)  # requests under way are still counted
+            raise
+        finally:
+            pool.shutdown(wait=False)
+
+    def _exchange(self, question: Question[T], run: Run) -> Exchange[T]:
+        return Exchange(self._endpoints[question.role], self._slots, question, run)
+
+    def _first_answers(self, question: Question[T], run: Run, count: int) -> list[T]:
+        exchange = self._exchange(question, run)
+        correction: list[BaseMessage] = []
+        problem = ""
+        for _ in range(_READINGS):
+            completions = exchange.complete(count, varied=count > 1, correction=correction)
+            answers, problem = _read(question, completions)
+            if answers:
+                return answers
+            if exchange.spent:
+                break
+            correction = [
+                AIMessage(completions[-1].text[:1500] or "(nothing)"),
+                HumanMessage(
+                    f"That reply cannot be used: {problem}. Give the whole reply again, in the form asked for."
+                ),
+            ]
+        model = self.model_name(question.role)
+        raise UnusableReply(f"{model} gave no usable {question.role} reply in {exchange.requests} requests: {problem}.")
+
+
+def _read(question: Question[T], completions: Sequence[Completion]) -> tuple[list[T], str]:
+    """The usable answers, and what was wrong with the last unusable one."""
+    answers: list[T] = []
+    problem = ""
+    for completion in completions:
+        try:
+            answers.append(question.read(completion.text))
+        except SetupError:
+            raise
+        except ValueError as error:
+            reason = "it was cut off at the output limit, so it must be shorter" if completion.cut_off else str(error)
+            problem = " ".join(reason.split())[:500].rstrip(".")
+    return answers, problem

@@ -1,0 +1,278 @@
+"""The requests behind one question: each is counted, and a failure is waited out, worked around or named."""
+
+import contextvars
+import json
+import random
+import threading
+import time
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from langchain_core.messages import AIMessage, BaseMessage
+from pydantic import BaseModel
+
+from ...errors import ModelError, SetupError
+from ...settings import Settings
+from ...state import ModelCall
+from ..reasoner import Meter
+from .endpoint import Endpoint, Request, count_images, culprit_of
+from .failures import Failure, Kind, classify
+from .parsing import strict_schema, without_thinking
+from .prices import cost_of
+
+T = TypeVar("T")
+
+MAX_REQUESTS = 8
+_TRIES: dict[Kind, int] = {"busy": MAX_REQUESTS, "broken": 5, "unreachable": 4, "timeout": 3}
+_LONGEST_WAIT = 120
+_CHARACTERS_PER_TOKEN = 4
+_CHARACTERS_PER_IMAGE = 4_000
+_NOTICES = {
+    "images": "takes no images, so it works from the page's text alone",
+    "n": "gives one sample at a time, so samples are asked for separately",
+    "response_format": "takes no JSON schema, so the prompt alone describes the reply",
+    "system": "takes no system message, so that text goes in the user's message",
+    "max_tokens": "does not honour max_tokens, so max_completion_tokens is sent",
+    "max_completion_tokens": "does not honour max_completion_tokens, so max_tokens is sent",
+}
+
+
+class Run(Protocol):
+    """A Situation is one."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def meter(self) -> Meter: ...
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How a prompt must adapt to the model."""
+
+    scale: float = 1.0  # the share of its usual room that each part may take
+    images: bool = True
+
+
+@dataclass(frozen=True)
+class Question(Generic[T]):
+    role: str
+    prompt: Callable[[Fit], Sequence[BaseMessage]]
+    read: Callable[[str], T]  # gets the reply without its thinking; a ValueError tells the model what to correct
+    schema: type[BaseModel] | None = None
+    stop: Sequence[str] = ()
+    top_p: float | None = None
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    cut_off: bool = False
+
+
+class Slots:
+    """Caps the requests under way, across all the runs that share a reasoner."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._taken = 0
+
+    @contextmanager
+    def take(self, limit: int) -> Generator[None]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._taken < limit)
+            self._taken += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._taken -= 1
+                self._changed.notify_all()
+
+
+class Exchange(Generic[T]):
+    def __init__(self, endpoint: Endpoint, slots: Slots, question: Question[T], run: Run) -> None:
+        self._endpoint, self._slots, self._question = endpoint, slots, question
+        self._settings, self._meter = run.settings, run.meter
+        self._failures: list[Kind] = []
+        self._suspects: set[str] = set()  # left out for now; remembered only if the request then succeeds
+        self.requests = 0
+
+    @property
+    def spent(self) -> bool:
+        return self.requests >= MAX_REQUESTS
+
+    def complete(self, samples: int, *, varied: bool, correction: Sequence[BaseMessage] = ()) -> list[Completion]:
+        """At least one completion."""
+        while True:
+            with self._slots.take(self._settings.concurrency):
+                self._meter.check()
+                request = self._request(samples, varied, correction)
+                outcome = self._send(request)
+            if isinstance(outcome, Failure):
+                self._recover(request, outcome)
+                continue
+            self._learn(request, outcome)
+            return [self._completion(reply) for reply in outcome[:samples]] or [Completion("")]
+
+    def _request(self, samples: int, varied: bool, correction: Sequence[BaseMessage]) -> Request:
+        question, refused = self._question, self._endpoint.refused | self._suspects
+        wanted: dict[str, Any] = {
+            "temperature": 1.0 if varied else 0.0,
+            "top_p": question.top_p,
+            "n": samples if samples > 1 else None,
+            "stop": list(question.stop) or None,
+        }
+        if question.schema:
+            schema = {"name": question.role, "strict": True, "schema": strict_schema(question.schema)}
+            wanted["response_format"] = {"type": "json_schema", "json_schema": schema}
+        parameters = self._endpoint.parameters(wanted, self._settings, refused)
+        left = self._meter.seconds_left()
+        timeout = self._endpoint.timeout(self._settings)
+        return Request(
+            role=question.role,
+            messages=self._fitted("images" not in refused, correction),
+            parameters=parameters,
+            timeout=timeout if left is None else max(0.01, min(timeout, left)),
+            system="system" not in refused,
+        )
+
+    def _fitted(self, images: bool, correction: Sequence[BaseMessage]) -> list[BaseMessage]:
+        room, scale = self._endpoint.room, 1.0
+        while True:
+            messages = [*self._question.prompt(Fit(scale, images)), *correction]
+            if room is None or _size(messages) <= room or not scale:
+                break
+            scale = scale * 0.75 if scale > 0.005 else 0
+        if scale < 1:
+            self._meter.notice(f"The prompt overflowed the context of {self._endpoint.name}, so pages are shortened.")
+        if not images and count_images(self._question.prompt(Fit())) and not self._suspects:
+            self._notice("images")
+        return messages
+
+    def _send(self, request: Request) -> list[AIMessage] | Failure:
+        self.requests += 1
+        started = time.monotonic()
+        replies: list[AIMessage] = []
+        try:
+            replies = _within(request.timeout, lambda: self._endpoint.send(request, self._settings))
+        except Exception as error:
+            return classify(error)
+        finally:
+            self._meter.count(self._call(request, replies, time.monotonic() - started))
+        return replies
+
+    def _call(self, request: Request, replies: Sequence[AIMessage], seconds: float) -> ModelCall:
+        schema = request.parameters.get("response_format")
+        characters = sum(len(message.text) for message in request.messages) + (len(json.dumps(schema)) if schema else 0)
+        sent = received = cached = 0
+        if replies and (usage := replies[0].usage_metadata) and usage["total_tokens"]:  # each repeats the whole usage
+            sent, received = usage["input_tokens"], usage["output_tokens"]
+            cached = usage.get("input_token_details", {}).get("cache_read", 0)
+        elif replies:  # estimated, so that budgets hold on a server that reports nothing
+            sent = _size(request.messages) // _CHARACTERS_PER_TOKEN
+            received = sum(len(reply.text) for reply in replies) // _CHARACTERS_PER_TOKEN
+        # A deployment's name says nothing of its price; the reply names the model behind it.
+        names = [self._endpoint.name, *(str(reply.response_metadata.get("model_name")) for reply in replies[:1])]
+        costs = (cost_of(name, self._endpoint.address, sent, received, cached) for name in names)
+        return ModelCall(
+            role=request.role,
+            model=self._endpoint.name,
+            samples=len(replies),
+            input_tokens=sent,
+            output_tokens=received,
+            characters=characters,
+            cost=next((cost for cost in costs if cost is not None), None),
+            seconds=seconds,
+        )
+
+    def _completion(self, reply: AIMessage) -> Completion:
+        text = without_thinking(reply.text.encode(errors="replace").decode())
+        for word in self._question.stop:  # not every server stops there
+            text = text.partition(word)[0]
+        reasons = {str(reply.response_metadata.get(key)).lower() for key in ("finish_reason", "stop_reason")}
+        return Completion(text.strip(), cut_off=bool(reasons & {"length", "max_tokens"}))
+
+    def _learn(self, request: Request, replies: Sequence[AIMessage]) -> None:
+        asked = request.parameters.get("n", 1)
+        if 0 < len(replies) < asked:
+            self._suspects.add("n")
+        cap, usage = request.parameters.get("max_tokens"), replies[0].usage_metadata if replies else None
+        if cap and usage and usage["output_tokens"] > 2 * cap * asked and self._settings.output_cap_field == "auto":
+            self._suspects.add("max_tokens")
+        for name in self._suspects:
+            self._endpoint.refuse(name)
+            self._notice(name)
+        self._suspects.clear()
+        self._endpoint.answered = True
+
+    def _notice(self, name: str) -> None:
+        self._meter.notice(f"{self._endpoint.name} {_NOTICES.get(name, f'does not accept {name}, so it is left out')}.")
+
+    def _recover(self, request: Request, failure: Failure) -> None:
+        """Returns when another request is worth sending."""
+        endpoint = self._endpoint
+        said = endpoint.without_keys(failure.message)[:300].rstrip(".")
+        provider = endpoint.address or "The provider"
+        if failure.kind == "key":
+            raise SetupError(f"{provider} refused the API key for {endpoint.name}: check the key and its permissions.")
+        if failure.kind == "model":
+            raise SetupError(f"{provider} has no model {endpoint.name!r}: check the model's name and the base URL.")
+        if failure.kind == "quota":
+            raise SetupError(f"The quota for {endpoint.name} is spent: {said}.")
+        self._meter.check()
+        if not self.spent and (self._adapt(request, failure) or self._wait(failure)):
+            return
+        cause = {
+            "overflow": "has too small a context for the prompt",
+            "rejected": "rejected the request",
+            "busy": "is rate-limited",
+            "timeout": f"did not answer within {request.timeout:g} s",
+            "unreachable": f"cannot be reached at {endpoint.address or 'its provider'}",
+        }.get(failure.kind, "keeps failing")
+        raise ModelError(f"{endpoint.name} {cause} (request {self.requests}): {said}.")
+
+    def _adapt(self, request: Request, failure: Failure) -> bool:
+        if failure.kind == "overflow":
+            size = _size(request.messages)
+            least = _size(self._question.prompt(Fit(0, images=count_images(request.messages) > 0)))
+            if size > least:
+                self._endpoint.room = least + int((size - least) * 0.4)
+            return size > least
+        if failure.kind in ("rejected", "broken"):
+            culprit = culprit_of(request, failure, self._settings, self._endpoint.refused | self._suspects)
+            self._suspects |= {culprit} if culprit else set()
+            return culprit is not None
+        return False
+
+    def _wait(self, failure: Failure) -> bool:
+        self._failures.append(failure.kind)
+        tries = self._failures.count(failure.kind)
+        delay = min(30, 2**tries / 4 * random.uniform(1, 1.5)) if failure.retry_after is None else failure.retry_after
+        if tries >= _TRIES.get(failure.kind, 0) or delay > _LONGEST_WAIT:
+            return False
+        left = self._meter.seconds_left()
+        time.sleep(delay if left is None else max(0, min(delay, left)))
+        return True
+
+
+def _size(messages: Sequence[BaseMessage]) -> int:
+    return sum(len(message.text) for message in messages) + _CHARACTERS_PER_IMAGE * count_images(messages)
+
+
+def _within(seconds: float, work: Callable[[], T]) -> T:
+    """A deadline for the whole call: not every model takes a timeout, and a trickling reply outlasts one."""
+    future: Future[T] = Future()
+
+    def finish() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=(finish,), daemon=True).start()
+    return future.result(seconds)

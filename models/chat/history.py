@@ -1,0 +1,104 @@
+"""The run so far, in a bounded number of characters. Steps fade with age; findings and their sources go last."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+from ...ranking import bm25
+from ...state import Candidate, Finding, Step
+from .excerpts import clip, excerpt, latest
+
+_DETAILED_STEPS = 8
+
+
+def commands_history(steps: Sequence[Step], limit: float) -> str:
+    recent = len(steps) - _DETAILED_STEPS
+    lines = [_detailed(step, steps) if index >= recent else _brief(step) for index, step in enumerate(steps)]
+    shown = latest(lines, limit) or [clip(line, 200) for line in lines[-1:]]
+    earlier = steps[: len(steps) - len(shown)]
+    if not earlier:
+        return "\n".join(shown)
+    pages = latest(list(dict.fromkeys(clip(step.url, 120) for step in earlier if step.url)), limit / 4)
+    return "\n".join([f"[{len(earlier)} earlier steps, on pages such as: {' '.join(pages)}]", *shown])
+
+
+def fresh_outputs(steps: Sequence[Step]) -> list[Step]:
+    """The steps of the latest option that returned something to read."""
+    last = list(takewhile(lambda step: step.intent == steps[-1].intent, reversed(steps[-_DETAILED_STEPS:])))
+    return list({str(step.command): step for step in reversed(last) if step.result.output}.values())
+
+
+def _detailed(step: Step, steps: Sequence[Step]) -> str:
+    target = f' on {step.target.role} "{clip(step.target.name, 50)}"' if step.target else ""
+    outcome = _failure(step) or clip(step.result.summary, 240) or "done"
+    if step.url_after and step.url_after != step.url and step.url_after not in outcome:
+        outcome += f" Now at {clip(step.url_after, 160)}"
+    if step.matched is False:
+        outcome += " (not as predicted)"
+    if step.result.output and step not in fresh_outputs(steps):
+        outcome += f" Returned: {clip(step.result.output, 300)}"
+    return f"{step.number}. {clip(str(step.command), 200)}{target} -> {outcome}"
+
+
+def _brief(step: Step) -> str:
+    target = f' "{clip(step.target.name, 40)}"' if step.target else ""
+    return f"{step.number}. {clip(str(step.command), 80)}{target}{'' if step.result.ok else ' -> failed'}"
+
+
+def _failure(step: Step) -> str:
+    return "" if step.result.ok else f"{'REFUSED' if step.refused else 'FAILED'}: {clip(step.result.error or '', 400)}"
+
+
+def notes_history(steps: Sequence[Step], imagined: Sequence[Candidate], limit: float, goal: str) -> str:
+    """SiRA's memory: a note and an intent for each step. A failed command is named, so that it is not tried again."""
+    entries = [
+        _entry(f"Step {number}", step.note, step.intent, _failure(step) and f"{step.command} {_failure(step)}")
+        for number, step in enumerate(steps, start=1)
+    ]
+    entries += [
+        _entry("Imagined step", step.prediction.note if step.prediction else "", step.intent) for step in imagined
+    ]
+    if sum(len(entry) + 1 for entry in entries) <= limit:
+        return "\n".join(entries)
+    recent = latest(entries, limit / 2) or [clip(entries[-1], max(200, limit / 2))]
+    return "\n".join([excerpt("\n".join(entries[: -len(recent)]), limit / 2, goal), *recent]).strip()
+
+
+def _entry(label: str, note: str, intent: str, failure: str = "") -> str:
+    parts = (f"{label}.", note and f"Note: {clip(note, 2000)}", f"Intent: {clip(intent, 500)}", clip(failure, 600))
+    return " ".join(filter(None, parts))
+
+
+def findings_by_source(findings: Sequence[Finding], limit: float, query: str) -> str:
+    """When room is short the quotes go first, and then the findings that matter least to the query."""
+    unique = list(dict.fromkeys(findings))
+    for quotes in (True, False):
+        if len(text := _grouped(unique, quotes)) <= limit:
+            return text
+    scores = bm25(query, [finding.text for finding in unique])
+    kept: list[int] = []
+    sources: set[str] = set()
+    for index in sorted(range(len(unique)), key=lambda index: (-scores[index], -index)):
+        finding = unique[index]
+        size = len(_line(finding, quotes=False)) + 1 + (0 if finding.url in sources else len(_source(finding.url)) + 1)
+        if size <= limit:
+            kept.append(index)
+            sources.add(finding.url)
+            limit -= size
+    shown = _grouped([unique[index] for index in sorted(kept)], quotes=False)
+    return f"{shown}\n[{len(unique) - len(kept)} more findings do not fit]".strip()
+
+
+def _grouped(findings: Sequence[Finding], quotes: bool) -> str:
+    by_source: dict[str, list[str]] = {}
+    for finding in findings:
+        by_source.setdefault(finding.url, []).append(_line(finding, quotes))
+    return "\n".join(line for url, lines in by_source.items() for line in (_source(url), *lines))
+
+
+def _source(url: str) -> str:
+    return f"From {clip(url, 200)}"
+
+
+def _line(finding: Finding, quotes: bool) -> str:
+    quote = f' Quote: "{" ".join(finding.quote.split())}"' if quotes and finding.quote else ""
+    return f"- {clip(finding.text, 4000)}{quote}"

@@ -7,6 +7,7 @@ import json
 from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from langchain_core.messages import AnyMessage
+from langgraph.channels import UntrackedValue
 from langgraph.graph import add_messages
 from pydantic import BaseModel, ConfigDict, JsonValue
 
@@ -139,6 +140,7 @@ class ActionResult(Record):
     navigated: bool = False
     status: int | None = None  # HTTP status, after a navigation
     wrote: bool = False  # a request other than GET left during the action
+    unknown: bool = False  # it may or may not have happened
     output: str = ""  # what a reading action returned
 
     @classmethod
@@ -361,7 +363,7 @@ class Input(TypedDict):
 class Output(TypedDict):
     messages: Annotated[list[AnyMessage], add_messages]
     result: Result
-    structured_response: NotRequired[Any]
+    structured_response: NotRequired[Annotated[Any, UntrackedValue]]
 
 
 class Plan(TypedDict, total=False):
@@ -390,4 +392,4 @@ class State(Plan, total=False):
     request: Request | None
     decision: Decision | None
     result: Result | None
-    structured_response: Any
+    structured_response: Annotated[Any, UntrackedValue]  # the user's class may not load; `result` keeps its JSON

@@ -92,6 +92,7 @@ class Finished(_Event):
 
     type: Literal["finished"] = "finished"
     result: Result
+    contexts: list[str] = []  # the lines around each quote, by which a replay finds today's value
 
 
 Event = Annotated[

@@ -62,6 +62,7 @@ class Situation:
     images: Sequence[bytes] = ()  # PNG
     imagined: Sequence[Candidate] = ()  # the simulated steps that lead to the state being thought about
     previews: Mapping[str, Preview] = field(default_factory=dict[str, Preview])  # by the URL asked for
+    page_loads: int = 0
     scratch: dict[str, Any] = field(default_factory=dict[str, Any])  # the reasoner's own; lost on resume
 
 

@@ -1,0 +1,1 @@
+"""What a live run holds outside the graph's state: its session, memory and accounts."""

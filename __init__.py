@@ -1,0 +1,55 @@
+"""A browser agent, built as a LangGraph graph, that simulates its options before it acts.
+
+The names here are the public interface. They load on first use, so importing `sira` is quick and changes nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .errors import SetupError, SiraError
+    from .graph.agent import create_sira
+    from .graph.tool import as_tool
+    from .runner.replay.run import replay
+    from .settings import Settings
+    from .state import Decision, Request, Result
+    from .tools.browser import Browser
+    from .tools.secrets import Secret
+
+__all__ = [
+    "Browser",
+    "Decision",
+    "Request",
+    "Result",
+    "Secret",
+    "Settings",
+    "SetupError",
+    "SiraError",
+    "as_tool",
+    "create_sira",
+    "replay",
+]
+
+_MODULES = {
+    "Browser": "tools.browser",
+    "Decision": "state",
+    "Request": "state",
+    "Result": "state",
+    "Secret": "tools.secrets",
+    "Settings": "settings",
+    "SetupError": "errors",
+    "SiraError": "errors",
+    "as_tool": "graph.tool",
+    "create_sira": "graph.agent",
+    "replay": "runner.replay.run",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,69 @@
+"""Gives each node its live run, and turns a named failure into an ending."""
+
+from collections.abc import Callable
+from contextvars import copy_context
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.config import get_stream_writer
+
+from ..errors import BudgetSpent, ModelError, SessionLost, SetupError, SiraError, UnusableReply
+from ..journal.store import new_run_id
+from ..nodes.begin import begin, task_of
+from ..nodes.finish import finish
+from ..runtime.run import Run
+from ..runtime.visit import Visit
+from ..state import Ending, Outcome, State
+
+VISIT_KEY = "__sira_visit"  # LangGraph leaves keys with two underscores out of traces and checkpoints
+_CHECKPOINTER_KEY = "__pregel_checkpointer"
+_OUTCOMES: dict[type[SiraError], Outcome] = {
+    BudgetSpent: "budget",
+    UnusableReply: "unusable_reply",
+    ModelError: "model_error",
+    SessionLost: "session_lost",
+    SetupError: "setup_error",
+}
+
+
+def bind(node: Callable[[Any, Run], Any], *, nested: bool = False) -> Callable[..., Any]:
+    """Once the run has an ending, nodes pass until a router reaches `finish`."""
+
+    def bound(state: Any, config: RunnableConfig) -> Any:
+        if state.get("ending"):
+            return {}
+        run = _run(state["run_id"], config, nested=nested)
+        try:
+            return node(state, run)
+        except SiraError as error:
+            outcome = next((name for kind, name in _OUTCOMES.items() if isinstance(error, kind)), "setup_error")
+            return {"ending": Ending(outcome=outcome, reason=run.parts.vault.redact(str(error)))}
+
+    return bound
+
+
+def bound_begin(state: State, config: RunnableConfig) -> State:
+    visit = _visit(config)
+    run_id = str(config.get("configurable", {}).get("sira_run_id") or new_run_id())
+    visit.run(run_id, task_of(state, visit.parts, run_id))
+    return begin(state, _run(run_id, config))
+
+
+def bound_finish(state: State, config: RunnableConfig) -> State:
+    return finish(state, _run(state.get("run_id", ""), config))
+
+
+def _visit(config: RunnableConfig) -> Visit:
+    return config.get("configurable", {})[VISIT_KEY]
+
+
+def _run(run_id: str, config: RunnableConfig, *, nested: bool = False) -> Run:
+    visit = _visit(config)
+    run = visit.run(run_id)
+    if not nested:  # the planner writes through the agent's stream, so that it is heard without `subgraphs=True`
+        context, write = copy_context(), get_stream_writer()
+        run.listener = lambda event: context.copy().run(write, event)
+        run.resumable = bool(config.get("configurable", {}).get(_CHECKPOINTER_KEY))
+    while visit.opening_events:
+        run.emit(visit.opening_events.pop())
+    return run

@@ -1,0 +1,105 @@
+"""record: compare the prediction with what happened. The only node that writes memory."""
+
+from urllib.parse import urldefrag
+
+from ..actions import OWN_ACTIONS, QUERY
+from ..journal.events import Acted
+from ..runtime import recovery
+from ..runtime.run import Run
+from ..state import ActionResult, Candidate, Element, Move, Observation, Prediction, State, Step
+from ..tools.loop import wait
+from ..world.elements import values_of
+from ..world.loops import did_nothing
+
+_REVEALED_KEPT = 3
+_SERVER_ERROR = 500
+
+
+def record(state: State, run: Run) -> State:
+    move = state.get("move")
+    if move is None or move.result is None:
+        return {}
+    if move.turn != len(run.history.steps):  # recorded before a crash
+        return {"move": None}
+    if move.risk and _went_unanswered(move.result):
+        run.observe()
+        return {"move": move.model_copy(update={"result": None})}  # left unsettled, so the guard asks a person
+    witnessed = state.get("session") == run.session_id and run.seen is not None
+    before, note = run.observation, _note(state, run, move)
+    step = _step(run, move, move.result, before).model_copy(update={"note": note})
+    is_the_worlds = step.command.name not in OWN_ACTIONS.union(run.parts.tools)
+    if witnessed and is_the_worlds and not (step.refused or step.result.unknown):
+        run.foresight.learn(step, before, run.observation)
+    if run.resumable and (step.result.navigated or step.result.wrote or step.risky):
+        wait(recovery.save(run.session, run.folder))
+    run.emit(Acted(record=step, page_loads=run.page_loads), durably=step.risky)
+    run.unrecorded = []
+    return {"move": _rest_of(move, step, before, run.observation) if witnessed else None}
+
+
+def _went_unanswered(result: ActionResult) -> bool:
+    return result.wrote and not result.ok and (result.status is None or result.status >= _SERVER_ERROR)
+
+
+def _note(state: State, run: Run, move: Move) -> str:
+    if run.settings.encoder != "separate" or move.refused_by:
+        return ""
+    return run.parts.reasoner.remember(run.situation(state.get("belief", "")), Candidate(intent=move.intent))
+
+
+def _step(run: Run, move: Move, result: ActionResult, before: Observation) -> Step:
+    state_before, after = run.state, run.observe()
+    is_free = move.refused_by is not None or move.command.name == QUERY.name
+    step = Step(
+        number=run.history.actions + (not is_free),
+        intent=move.intent,
+        command=move.command,
+        result=result,
+        target=move.targets[0],
+        url=before.url,
+        url_after=after.url,
+        title_after=after.title,
+        state=state_before,
+        state_after=run.state,
+        refused_by=move.refused_by,
+        risk=move.risk,
+        filled=not result.navigated and values_of(before.elements) != values_of(after.elements),
+        revealed=[] if result.navigated else _revealed(before, after)[:_REVEALED_KEPT],
+        opened_dialog=after.dialog is not None and before.dialog is None,
+        findings=run.unrecorded,
+    )
+    if move.prediction is None or len(move.commands) > 1 or step.refused:  # it is about the whole sequence
+        return step
+    return step.model_copy(update={"prediction": move.prediction, "matched": _held(move.prediction, step)})
+
+
+def _held(prediction: Prediction, step: Step) -> bool | None:
+    if prediction.effect is None:
+        return None
+    if not step.result.ok or did_nothing(step):
+        return prediction.effect in ("fails", "nothing")
+    if prediction.effect != "navigates":
+        return prediction.effect == "changes" and not step.result.navigated
+    same_address = prediction.url is None or urldefrag(prediction.url).url == urldefrag(step.url_after).url
+    same_title = prediction.source == "imagination" or not prediction.title or prediction.title == step.title_after
+    return step.result.navigated and same_address and same_title
+
+
+def _rest_of(move: Move, step: Step, before: Observation, after: Observation) -> Move | None:
+    """A sequence goes on only while the page does nothing unexpected."""
+    unexpected = step.result.navigated or step.revealed or after.dialog or after.over or step.result.output
+    if len(move.commands) == 1 or not step.result.ok or unexpected or set(after.alerts) - set(before.alerts):
+        return None
+    planned = move.targets[1]
+    now = planned and after.element(planned.ref)
+    if planned and (now is None or (now.role, now.name) != (planned.role, planned.name)):
+        return None
+    rest = {"turn": move.turn + 1, "commands": move.commands[1:], "targets": move.targets[1:]}
+    return move.model_copy(
+        update={**rest, "risk": None, "result": None, "approved": None if step.risky else move.approved}
+    )
+
+
+def _revealed(before: Observation, after: Observation) -> list[Element]:
+    known = {element.ref for element in before.elements}
+    return [element for element in after.elements if element.ref not in known]

@@ -1,0 +1,56 @@
+"""score: the critic's view of each prediction, weighed with the policy's confidence."""
+
+from collections.abc import Sequence
+
+from ..runtime.run import Run
+from ..runtime.tree import children, path_to, replaced
+from ..settings import Settings
+from ..state import Candidate, PlannerState
+
+
+def score(state: PlannerState, run: Run) -> PlannerState:
+    tree, parent = state.get("candidates", []), state.get("expanding")
+    fresh = children(tree, parent)
+    predicted = [each for each in fresh if each.prediction]
+    if predicted and (len(fresh) > 1 or parent is not None):
+        situation = run.situation(state.get("belief", ""), path_to(tree, parent))
+        scores = run.parts.reasoner.judge(situation, predicted)
+        judged = [each.model_copy(update={"score": mark}) for each, mark in zip(predicted, scores, strict=True)]
+        tree = replaced(tree, _weighed(replaced(fresh, judged), run.settings.policy_weight))
+    expanded = state.get("expanded", [])
+    following = _next_to_expand(tree, expanded, run.settings)
+    if following is None:
+        return {"candidates": tree, "expanding": None}
+    return {"candidates": tree, "expanding": following, "expanded": [*expanded, following]}
+
+
+def _weighed(siblings: Sequence[Candidate], policy_weight: float) -> list[Candidate]:
+    scores = [each.score for each in siblings if each.score is not None]
+    if not scores:
+        return []
+    neutral = sum(scores) / len(scores)  # so that a missing prediction neither helps nor hurts
+
+    def value(candidate: Candidate) -> float:
+        critic = neutral if candidate.score is None else candidate.score
+        return policy_weight * candidate.confidence + (1 - policy_weight) * critic
+
+    return [each.model_copy(update={"value": value(each)}) for each in siblings]
+
+
+def _next_to_expand(tree: Sequence[Candidate], expanded: Sequence[int], settings: Settings) -> int | None:
+    if len(expanded) >= settings.expansions or len(children(tree, None)) < 2:
+        return None
+    waiting = [
+        each
+        for each in tree
+        if each.id not in expanded
+        and each.prediction
+        and each.prediction.effect not in ("fails", "nothing")
+        and len(path_to(tree, each.id)) < settings.depth
+    ]
+
+    def priority(candidate: Candidate) -> tuple[int, float]:
+        depth = len(path_to(tree, candidate.id)) if settings.search == "depth_first" else 0
+        return depth, candidate.value or 0
+
+    return max(waiting, key=priority).id if waiting else None

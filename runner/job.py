@@ -17,5 +17,6 @@ class Job(Record):
     settings: dict[str, JsonValue] = {}
     knowledge: list[str] = []
     result_schema: dict[str, JsonValue] | None = None  # JSON Schema
+    replay_of: str | None = None  # the folder of the run to repeat
     yes: bool = False
     browser: dict[str, JsonValue] = {}  # keywords of Browser

@@ -1,0 +1,126 @@
+"""The flags that commands share."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..errors import SetupError
+from ..files import read_text
+
+if TYPE_CHECKING:
+    from ..runner.job import Job
+
+_MAX_SCHEMA_BYTES = 1_000_000
+
+
+def add_model_flags(parser: ArgumentParser, *, several_modes: bool = False) -> None:
+    group = parser.add_argument_group("model")
+    group.add_argument("--model", metavar="M", help='such as gpt-4o, anthropic:NAME or "embedded"')
+    group.add_argument("--base-url", metavar="U", help="an OpenAI-compatible endpoint")
+    modes = "adaptive (default), paper, reactive, instruct, react or reflact"
+    if several_modes:
+        group.add_argument("--mode", metavar="M", action="append", help=f"{modes}; several are compared")
+    else:
+        group.add_argument("--mode", metavar="M", help=modes)
+    group.add_argument("--set", metavar="KEY=VALUE", action="append", default=[], help="change a setting")
+    group.add_argument("--json", action="store_true", help="print the result as one JSON object")
+
+
+def add_task_flags(parser: ArgumentParser) -> None:
+    task = parser.add_argument_group("task")
+    task.add_argument("--url", help="the page to start on")
+    task.add_argument("--data", metavar="KEY=VALUE", action="append", default=[], help="a value for forms")
+    task.add_argument(
+        "--secret",
+        metavar="ENV_NAME[@ORIGIN]",
+        action="append",
+        default=[],
+        help="an environment variable to type but never show; only on the start URL's origin, or the one given",
+    )
+    task.add_argument("--knowledge", metavar="FILE", action="append", default=[], help="advice: a text file or folder")
+    task.add_argument("--schema", metavar="FILE", help="a JSON Schema for the result")
+    task.add_argument("--max-steps", metavar="N", type=int, help="at most this many actions (default 30)")
+    task.add_argument("--yes", action="store_true", help="approve actions that cannot be undone")
+    browser = parser.add_argument_group("browser")
+    browser.add_argument("--allow-domain", metavar="D", action="append", default=[], help="reach only these domains")
+    browser.add_argument("--upload", metavar="FILE", action="append", default=[], help="a file that may be uploaded")
+    browser.add_argument("--downloads", metavar="DIR", help="where downloads go")
+    browser.add_argument("--headed", action="store_true", help="show the browser's window")
+    browser.add_argument("--profile", metavar="DIR", help="a browser profile that keeps logins")
+    browser.add_argument("--storage-state", metavar="FILE", help="a saved login, in Playwright's format")
+    browser.add_argument("--proxy", metavar="URL")
+    browser.add_argument("--cdp-url", metavar="URL", help="attach to a running browser, which is left open")
+
+
+def pairs(given: list[str], flag: str) -> dict[str, str]:
+    for pair in given:
+        if "=" not in pair or not pair.partition("=")[0].strip():
+            raise SetupError(f"{flag} takes KEY=VALUE, but got {pair!r}.")
+    return {key.strip(): value for key, _, value in (pair.partition("=") for pair in given)}
+
+
+def settings_from(args: Namespace) -> dict[str, Any]:
+    settings: dict[str, Any] = {key: _setting(key, text) for key, text in pairs(args.set, "--set").items()}
+    if getattr(args, "max_steps", None) is not None:
+        settings["max_steps"] = args.max_steps
+    return settings
+
+
+def job_from(args: Namespace, goal: str) -> "Job":
+    from ..runner.job import Job
+
+    browser = {
+        "allowed_domains": args.allow_domain,
+        "upload_paths": [_absolute(path) for path in args.upload],
+        "downloads": args.downloads and _absolute(args.downloads),
+        "profile": args.profile and _absolute(args.profile),
+        "storage_state": args.storage_state and _absolute(args.storage_state),
+        "proxy": args.proxy,
+        "cdp_url": args.cdp_url,
+    }
+    return Job(
+        goal=goal,
+        url=args.url,
+        data=pairs(args.data, "--data"),
+        secrets=args.secret,
+        model=args.model,
+        base_url=args.base_url,
+        mode=args.mode or "adaptive",
+        settings=settings_from(args),
+        knowledge=[_absolute(path) for path in args.knowledge],
+        result_schema=_schema(args.schema) if args.schema else None,
+        yes=args.yes,
+        browser={key: value for key, value in browser.items() if value} | ({"headless": False} if args.headed else {}),
+    )
+
+
+def overlaid(stored: "Job", given: "Job") -> "Job":
+    """A stored job, changed by the flags that were given."""
+    changes = given.model_dump(exclude={"goal"}, exclude_defaults=True)
+    merged = {key: getattr(stored, key) | getattr(given, key) for key in ("settings", "data", "browser")}
+    return stored.model_copy(update=changes | merged)
+
+
+def _setting(key: str, text: str) -> Any:
+    """Pydantic reads numbers and switches from text, so only objects and "none" need help."""
+    if text.lstrip().startswith(("{", "[")):
+        try:
+            return json.loads(text)
+        except ValueError as error:
+            raise SetupError(f"The value of setting {key} is not valid JSON: {error}.") from None
+    return None if text.lower() in ("none", "null") and key.startswith(("max_", "output_cap")) else text
+
+
+def _schema(path: str) -> dict[str, Any]:
+    try:
+        schema = json.loads(read_text(path, _MAX_SCHEMA_BYTES))
+    except json.JSONDecodeError as error:
+        raise SetupError(f"{path} is not valid JSON: {error}.") from None
+    if not isinstance(schema, dict):
+        raise SetupError(f"{path} must hold a JSON Schema object.")
+    return schema  # pyright: ignore[reportUnknownVariableType]
+
+
+def _absolute(path: str) -> str:
+    return str(Path(path).expanduser().absolute())

@@ -1,0 +1,1 @@
+"""Repeating a solved task without a model."""

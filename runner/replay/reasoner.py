@@ -1,0 +1,126 @@
+"""A reasoner that proposes the recorded steps, so that a replay passes the same guard as any run."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from pydantic import BaseModel
+
+from ...actions import FINISH
+from ...models.reasoner import Proposal, Reasoner, Situation, Verdict
+from ...ranking import bm25
+from ...state import Candidate, Command, Evidence, Finding, Observation, Prediction, Step
+from ...world.elements import fingerprint, retarget
+from .reading import todays_answer
+from .script import Script
+
+_MARK = "Replay: "
+
+
+class _Drift(Exception):
+    """Why the recording no longer serves."""
+
+
+class Replayer:
+    name = "replay"
+
+    def __init__(self, script: Script, planner: Callable[[], Reasoner]) -> None:
+        self._script, self._make_planner = script, planner
+
+    @cached_property
+    def _planner(self) -> Reasoner:
+        """Made only on a hand-over, so that a replay needs no key."""
+        return self._make_planner()
+
+    def propose(self, situation: Situation) -> Proposal:
+        if _is_replaying(situation):
+            try:
+                return Proposal(candidates=[self._next(situation)], belief="Repeating a recorded run.")
+            except _Drift as drift:
+                situation.meter.notice(f"Replay hands over to the planner: {drift}.")
+                situation.scratch["handed over"] = True
+        return self._planner.propose(situation)
+
+    def _next(self, situation: Situation) -> Candidate:
+        steps, done, page = self._script.steps, len(situation.history), situation.observation
+        pages: dict[int, Observation] = situation.scratch.setdefault("pages", {})
+        pages[done] = page
+        if done:
+            _check(steps[done - 1], situation.history[-1], page, pages.get(done - 1))
+        if done == len(steps):
+            return self._answer(pages)
+        step = steps[done]
+        if step.command.name in ("drag", "click_at"):
+            raise _Drift(f"step {done + 1} goes by position")
+        command = retarget(step.command, step.target, page)
+        if command is None:
+            assert step.target
+            raise _Drift(f"the site has changed: no single {step.target.role} {step.target.name!r} is on the page")
+        return Candidate(intent=_MARK + step.intent.removeprefix(_MARK), commands=[command], risky=step.risky)
+
+    def _answer(self, pages: dict[int, Observation]) -> Candidate:
+        script = self._script
+        urls = [script.start_url, *(step.url_after for step in script.steps)]
+        states = [script.steps[0].state if script.steps else "", *(step.state_after for step in script.steps)]
+        last_at = {url: index for index, url in enumerate(urls)}
+        sources = [last_at.get(evidence.url, -1) for evidence in script.result.evidence]
+        site_changed = any(index not in pages or fingerprint(pages[index]) != states[index] for index in sources)
+        reading = todays_answer(script, [pages[index] for index in sources if index in pages], site_changed)
+        if reading is None:
+            raise _Drift("the answer must be reasoned afresh")
+        answer, quotes = reading
+        command = Command(name=FINISH.name, args={"answer": answer, "quotes": [*quotes]})
+        return Candidate(intent=f"{_MARK}answer with today's values", commands=[command])
+
+    def predict(self, situation: Situation, candidates: Sequence[Candidate]) -> list[Prediction | None]:
+        if not _is_replaying(situation):
+            return self._planner.predict(situation, candidates)
+        recorded = self._script.steps[len(situation.history)]
+        return [Prediction(source="experience", summary=f"When recorded: {recorded.result.summary}")]
+
+    def encode(self, situation: Situation) -> str:
+        return "" if _is_replaying(situation) else self._planner.encode(situation)
+
+    def remember(self, situation: Situation, candidate: Candidate) -> str:
+        return "" if _is_replaying(situation) else self._planner.remember(situation, candidate)
+
+    def verify(self, situation: Situation, answer: str, evidence: Sequence[Evidence]) -> Verdict:
+        if not _is_replaying(situation):
+            return self._planner.verify(situation, answer, evidence)
+        return Verdict(met=True, reason="Every step went as recorded, and the answer was read from today's pages.")
+
+    def structure(self, situation: Situation, answer: str, schema: type[BaseModel]) -> BaseModel:
+        recorded = self._script.result
+        if _is_replaying(situation) and answer == recorded.answer and recorded.structured is not None:
+            try:
+                return schema.model_validate(recorded.structured)
+            except ValueError:
+                pass  # another schema, or one with gaps
+        situation.meter.notice("Replay asks the model for the typed result.")
+        return self._planner.structure(situation, answer, schema)
+
+    def relevance(self, goal: str, texts: Sequence[str]) -> list[float]:
+        if "_planner" in vars(self):
+            return self._planner.relevance(goal, texts)
+        return [score / (score + 10) for score in bm25(goal, texts)]
+
+    def judge(self, situation: Situation, candidates: Sequence[Candidate]) -> list[float | None]:
+        return self._planner.judge(situation, candidates)
+
+    def ground(self, situation: Situation, candidate: Candidate) -> list[Command]:
+        return self._planner.ground(situation, candidate)
+
+    def extract(self, situation: Situation, question: str) -> Finding | None:
+        return self._planner.extract(situation, question)
+
+
+def _is_replaying(situation: Situation) -> bool:
+    return "handed over" not in situation.scratch and all(step.intent.startswith(_MARK) for step in situation.history)
+
+
+def _check(recorded: Step, repeated: Step, page: Observation, page_before: Observation | None) -> None:
+    if not repeated.result.ok:
+        raise _Drift(f"step {repeated.number} failed: {repeated.result.error}")
+    if recorded.result.navigated and not (repeated.result.navigated or repeated.result.changed):
+        raise _Drift(f"step {repeated.number} no longer leads anywhere")
+    if page_before and (errors := set(page.alerts) - set(page_before.alerts)):
+        raise _Drift(f"the page shows an error: {' '.join(errors)}")

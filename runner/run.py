@@ -1,0 +1,147 @@
+"""One run of a job, checkpointed in its folder so that any process can go on with it."""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langgraph import types
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.graph.state import CompiledStateGraph
+
+from .. import state
+from ..errors import SetupError
+from ..files import write_atomically
+from ..graph.agent import create_sira
+from ..graph.routes import after_guard
+from ..journal.events import Event, Finished
+from ..journal.store import JOURNAL_FILE, find_run, new_run_id, read_journal, run_folder
+from ..runtime.visit import close_paused
+from ..state import Decision, Move, Record, Request, Result
+from .job import Job
+from .setup import agent_arguments
+
+JOB_FILE = "job.json"
+_CHECKPOINT_FILE = "checkpoints.sqlite"
+_RECORDS = [value for value in vars(state).values() if isinstance(value, type) and issubclass(value, Record)]
+
+
+class Person:
+    """Whoever attends a run. By default nobody does, so a request pauses it."""
+
+    def before_action(self, move: Move) -> None:
+        pass
+
+    def decide(self, request: Request) -> Decision | None:
+        return None
+
+
+def run_job(
+    job: Job,
+    *,
+    run_id: str | None = None,
+    on_event: Callable[[Event], None] | None = None,
+    person: Person | None = None,
+    keep_browser: bool = False,
+) -> Result:
+    """With `keep_browser`, a paused run's browser stays open for `resume_run` in this process."""
+    if not job.goal.strip():
+        raise SetupError("No goal was given: say what the agent should do.")
+    arguments = agent_arguments(job)
+    agent = create_sira(**arguments)
+    folder = run_folder(run_id or new_run_id())
+    redact = arguments["environment"].vault.redact
+    job = job.model_copy(
+        update={"goal": redact(job.goal), "data": {key: redact(text) for key, text in job.data.items()}}
+    )
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_atomically(folder / JOB_FILE, job.model_dump_json(indent=2))
+        (folder / JOURNAL_FILE).touch()
+    except OSError as error:
+        raise SetupError(f"Cannot write to {folder}: {error.strerror}. Set SIRA_HOME to another folder.") from None
+    return _drive(agent, job, folder, None, on_event, person or Person(), keep_browser)
+
+
+def resume_run(
+    run: str | Path,
+    decision: Decision | None = None,
+    *,
+    on_event: Callable[[Event], None] | None = None,
+    person: Person | None = None,
+    keep_browser: bool = False,
+    change: Callable[[Job], Job] | None = None,
+) -> Result:
+    """Go on with a paused or killed run. The decision answers the request that it paused at, and no later one."""
+    folder = find_run(run)
+    for event in read_journal(folder)[-1:]:
+        if isinstance(event, Finished) and event.result.status != "paused":
+            return event.result
+    if folder.resolve() != run_folder(folder.name).resolve():
+        raise SetupError(f"Set SIRA_HOME to {folder.parent.parent} to resume this run.")
+    job = stored_job(folder)
+    if job is None:
+        raise SetupError("This run was started from Python: resume it there, with its checkpointer.")
+    job = change(job) if change else job
+    agent = create_sira(**agent_arguments(job))
+    return _drive(agent, job, run_folder(folder.name), decision, on_event, person or Person(), keep_browser)
+
+
+def stored_job(folder: Path) -> Job | None:
+    path = folder / JOB_FILE
+    try:
+        return Job.model_validate_json(path.read_bytes()) if path.exists() else None
+    except ValueError:
+        raise SetupError(f"{path} is damaged, or comes from a newer sira.") from None
+
+
+def _drive(
+    agent: CompiledStateGraph[Any, None, Any, Any],
+    job: Job,
+    folder: Path,
+    decision: Decision | None,
+    on_event: Callable[[Event], None] | None,
+    person: Person,
+    keep_browser: bool,
+) -> Result:
+    config: RunnableConfig = {"configurable": {"thread_id": folder.name, "sira_run_id": folder.name}}
+    with closing(sqlite3.connect(folder / _CHECKPOINT_FILE, timeout=30, check_same_thread=False)) as database:
+        database.execute("PRAGMA synchronous = NORMAL")  # the journal holds what must survive a power cut
+        agent.checkpointer = SqliteSaver(database, serde=JsonPlusSerializer(allowed_msgpack_modules=_RECORDS))
+        snapshot = agent.get_state(config)
+        given: Any = None if snapshot.values else {"messages": job.goal, "data": job.data}
+        if decision and snapshot.interrupts:
+            given = types.Command(resume=decision.model_dump())
+        try:
+            while True:
+                _stream(agent, given, config, on_event, person)
+                snapshot = agent.get_state(config)
+                result: Result = snapshot.values["result"]
+                if not snapshot.interrupts:
+                    return result
+                request = Request.model_validate(snapshot.interrupts[0].value)
+                if (decision := person.decide(request)) is None:
+                    return result.model_copy(update={"request": request})
+                given = types.Command(resume=decision.model_dump())
+        finally:
+            if not keep_browser:
+                close_paused(folder.name)
+
+
+def _stream(
+    agent: CompiledStateGraph[Any, None, Any, Any],
+    given: Any,
+    config: RunnableConfig,
+    on_event: Callable[[Event], None] | None,
+    person: Person,
+) -> None:
+    chunks: Any = agent.stream(given, config, stream_mode=["custom", "updates"])
+    with closing(chunks):
+        for mode, chunk in chunks:
+            if mode == "custom" and on_event:
+                on_event(chunk)
+            elif mode == "updates" and (update := chunk.get("guard")) and after_guard(update) == "actor":
+                person.before_action(update["move"])  # the graph waits until the next chunk is asked for

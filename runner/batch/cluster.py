@@ -15,7 +15,7 @@ _SECONDS_TO_CONNECT = 10
 
 class ClusterWorkers:
     def __init__(self, address: str, size: int | None) -> None:
-        self._ray = _import_ray()
+        self._ray = import_ray()
         self._connected_here = not self._ray.is_initialized()
         if self._connected_here:
             _connect(self._ray, address)
@@ -51,7 +51,7 @@ class ClusterWorkers:
             self._ray.shutdown()
 
 
-def _import_ray() -> Any:
+def import_ray() -> Any:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         return importlib.import_module("ray")

@@ -1,6 +1,8 @@
 """What can be told about a link without following it."""
 
 import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from .state import Element, Page
@@ -54,7 +56,13 @@ def links_of(page: Page) -> dict[str, list[Element]]:
     return {url: found for url, found in links.items() if is_page(url) and looks_read_only(url, found[0].name)}
 
 
-def link_label(link: Element) -> str:
+def best_label(links: Sequence[Element], fit: Callable[[str], float]) -> str:
+    """For several links to one page. A link to the whole of it names it better than a link to a section."""
+    whole = [link for link in links if link.href == page_address(link.href or "") and link.name]
+    return max(dict.fromkeys(map(_label, whole or links)), key=fit)
+
+
+def _label(link: Element) -> str:
     """The link's text, and the line that it stands in when it has few words of its own."""
     name = " ".join(link.name.split())
     if len(name.split()) >= _PROSE_WORDS or link.context in name:
@@ -68,6 +76,7 @@ def describe_link(url: str, label: str) -> str:
     return f"{label} ({' '.join(re.findall(r'[a-zA-Z][a-zA-Z0-9]*', path)[-4:])})".removesuffix(" ()")
 
 
+@lru_cache(maxsize=10_000)
 def looks_read_only(url: str, label: str = "") -> bool:
     """False when merely fetching the address might change something, or spend a one-time token."""
     try:

@@ -4,10 +4,10 @@ import heapq
 import math
 from collections.abc import Callable, Mapping, Sequence
 
-from ..links import describe_link, link_label, links_of, page_address, same_site
+from ..links import best_label, describe_link, links_of, page_address, same_site
 from ..ranking import words
 from ..settings import Settings
-from ..state import BeliefEvent, Element, Fact, Inspected, Observation, Page, Place, PlaceFound
+from ..state import BeliefEvent, Fact, Inspected, Observation, Page, Place, PlaceFound
 from .beliefs import Beliefs
 
 MAX_PLACES = 3000
@@ -39,8 +39,8 @@ class Frontier:
             self.rule_out(here)
         else:
             self.beliefs.update([Inspected(place=here, coverage=_PREVIEW_COVERAGE)])
-        links = {url: self._best_label(found) for url, found in links_of(page).items() if same_site(url, here)}
-        self.add(links, parent=here)
+        links = {url: found for url, found in links_of(page).items() if same_site(url, here)}
+        self.add({url: best_label(found, self._shared_words) for url, found in links.items()}, parent=here)
 
     def add(self, links: Mapping[str, str], parent: str | None = None) -> None:
         """Take in labels by address. A place keeps the label that fits the goal best."""
@@ -88,11 +88,6 @@ class Frontier:
 
     def _is_closer(self, label: str, url: str) -> bool:
         return self._shared_words(label) > self._shared_words(self.beliefs.places[url].label)
-
-    def _best_label(self, links: Sequence[Element]) -> str:
-        """A link to the whole page names it better than a link to one of its sections."""
-        whole = [link for link in links if link.href == page_address(link.href or "") and link.name]
-        return max(dict.fromkeys(map(link_label, whole or links)), key=self._shared_words)
 
     def _keep_best_half(self) -> None:
         old = self.beliefs

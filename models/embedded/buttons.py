@@ -1,0 +1,103 @@
+"""Finds the button that a task asks for, and tells it from its like-named neighbours."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from ...state import Element, Page
+from .goal import Task, Value
+from .vocabulary import INTO_CART, ONWARD, TOWARDS_PAYING, acts_of, coverage, mentions, terms
+
+_GENERIC = frozenset(terms("item product entry record row one new now all data details information out up done"))
+
+
+def usable(page: Page) -> list[Element]:
+    """While a modal dialog is open, only its own controls."""
+    in_dialog = [element for element in page.elements if element.landmark == "dialog" and not element.covered]
+    return in_dialog if in_dialog and any(element.covered for element in page.elements) else page.elements
+
+
+def is_button(element: Element) -> bool:
+    return element.role == "button" or element.submits
+
+
+def is_asked(task: Task, control: Element) -> bool:
+    """Whether pressing it does what the task says."""
+    if task.button:
+        return coverage(task.button, control.name) == 1 or control.name.casefold() == task.button.casefold()
+    if INTO_CART.match(control.name):
+        return bool({*terms("cart")} & {*terms(task.text)}) and "add" in task.acts
+    return bool(acts_of(control.name) & task.acts) and not is_onward(task, control)
+
+
+def is_onward(task: Task, control: Element) -> bool:
+    """Whether it leads to the next stage without ending the task."""
+    buying = "buy" in task.acts and (INTO_CART.match(control.name) or TOWARDS_PAYING.match(control.name))
+    return bool(buying or (ONWARD.match(control.name) and not task.button))
+
+
+def surroundings(control: Element, page: Page) -> str:
+    """What a control is about: its own row or card, and the page's subject unless other rows have one like it."""
+    twins = {e.context for e in page.elements if (e.role, e.name) == (control.role, control.name)}
+    if len(twins) > 1:
+        return f"{control.name}\n{control.context}"
+    headings = list(dict.fromkeys(passage.heading for passage in page.passages if passage.heading))
+    return "\n".join([control.name, control.context, page.title, *headings[:2]])
+
+
+def is_about(task: Task, text: str, entered: Sequence[Value] = ()) -> bool:
+    """Whether the text describes the thing that the task is to act on."""
+    subject = task.subject
+    for value in task.values:
+        if value in entered:
+            subject = subject.replace(value.text, " ")
+        elif not mentions(text, value.text) and value.text != "1":
+            return False
+    wanted = [term for term in terms(subject) if term not in _GENERIC]
+    offered = set(terms(text))
+    if not wanted or offered.issuperset(wanted):
+        return True
+    # What the button says, such as "cart", is no sign that this is the right product.
+    own = set(terms(text.partition("\n")[0]))
+    rest = [term for term in wanted if term not in own]
+    named = bool(own.intersection(wanted)) and not INTO_CART.match(text)
+    enough = sum(term in offered for term in rest) >= len(rest) / 2 or (named and len(rest) == 1)
+    return enough and not contradicts(wanted, text)
+
+
+def contradicts(wanted: Sequence[str], text: str) -> bool:
+    """Whether the text is about another of the same kind: a red kettle, when a blue one is wanted."""
+    offered = set(terms(text))
+    pairs = {pair for line in re.split(r"[\n|:,.]", text) for pair in pairwise(terms(line))}
+    qualified = {noun for before, noun in pairs if before not in wanted and not acts_of(before)}
+    return any(word not in offered and noun in qualified for word, noun in pairwise(wanted))
+
+
+def find_button(task: Task, page: Page, entered: Sequence[Value] = ()) -> Element | None:
+    """The button, or link, that does the task or opens its form. None when several fit equally well."""
+    fitting: list[tuple[float, Element]] = []
+    for control in usable(page):
+        if control.role not in ("button", "link", "menuitem") or control.disabled:
+            continue
+        does_it = is_asked(task, control) or ("buy" in task.acts and INTO_CART.match(control.name))
+        names_it = is_button(control) and not acts_of(control.name) and _is_named_by(task, control)
+        around = f"{surroundings(control, page)}\n{_path_words(control)}"
+        if (does_it or names_it) and is_about(task, around, entered):
+            extra = len(set(terms(control.name)) - set(terms(task.text)))
+            fit = coverage(task.subject, around) + coverage(task.subject, f"{control.name} {control.context}")
+            exact = sum(value.text in re.split(r"\s*[|\n]\s*", control.context) for value in task.values)
+            fitting.append((fit + exact - 0.1 * extra + 0.05 * is_button(control), control))
+    best = max((fit for fit, _ in fitting), default=0.0)
+    tied = [control for fit, control in fitting if fit == best]
+    alike = len({control.href or control.context for control in tied}) == 1
+    return tied[0] if tied and (alike or not terms(task.subject) and task.button) else None
+
+
+def _is_named_by(task: Task, control: Element) -> bool:
+    """A switch such as "Dark mode" for "turn on dark mode"."""
+    return not task.values and bool(task.acts & {"enable", "disable"}) and coverage(task.subject, control.name) == 1
+
+
+def _path_words(control: Element) -> str:
+    """A bare "Add" link often says in its address what it adds."""
+    return " ".join(re.findall(r"[a-z]+", (control.href or "").partition("://")[2].partition("/")[2])[-2:])

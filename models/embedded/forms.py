@@ -1,0 +1,174 @@
+"""Finds the form that a task is about, and the next thing to do on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...state import Candidate, Element, Page
+from .buttons import is_about, is_asked, is_button, is_onward, surroundings, usable
+from .embedding import load_embedder
+from .fields import Entry, assign, is_field, is_search_box, is_toggle
+from .goal import Task, Value
+from .progress import Move, Progress, give_up, same_control
+from .vocabulary import BACKWARD, GRAVE_ACTS, LOG_IN, LOOKS_UP, NEUTRAL, acts_of, mentions, terms
+
+_SAME_TOPIC = 0.35
+
+
+@dataclass(frozen=True)
+class Form:
+    fields: list[Element]
+    buttons: list[Element]
+
+
+@dataclass(frozen=True)
+class Filling:
+    form: Form
+    entries: list[Entry]
+    submit: Element | None
+
+
+def forms_of(page: Page) -> list[Form]:
+    """Fields outside any form count as one, with the buttons that follow the first of them."""
+    forms: dict[int | None, Form] = {}
+    for element in usable(page):
+        if is_field(element) and not (element.form is None and is_search_box(element)):
+            forms.setdefault(element.form, Form([], [])).fields.append(element)
+        elif is_button(element) and (element.form is not None or None in forms):
+            forms.setdefault(element.form, Form([], [])).buttons.append(element)
+    return [form for form in forms.values() if not all(map(is_search_box, form.fields))]
+
+
+def find_filling(task: Task, data: Sequence[Value], page: Page, *, under_way: bool = False) -> Filling | None:
+    """The form that suits the task best. One that an earlier step of the task led to needs less proof."""
+    fillings = [_filling(task, data, form, page) for form in forms_of(page)]
+    suited = [filling for filling in fillings if filling.entries and _suits(task, data, filling, page, under_way)]
+    return max(suited, key=lambda filling: len(filling.entries), default=None)
+
+
+def enter_next(entries: Sequence[Entry], page: Page, progress: Progress, move: Move = Move.FILL) -> Candidate | None:
+    """One field at a time, since each may change the form. None when all are entered."""
+    if suggestion := _suggestion(entries, page, progress):
+        return Move.PICK.click(suggestion)
+    for entry in entries:
+        field = entry.field
+        tries = [step for step in progress.on_this_form if _is_same_field(step.target, field)]
+        if tries and not tries[-1].result.ok:
+            return give_up(f'"{field.name}" could not be filled in: {tries[-1].result.error}')
+        if entry.is_set or tries:
+            continue
+        if entry.checked is not None or (field.role == "combobox" and not field.options and not field.input_type):
+            return move.click(field)
+        if field.input_type == "file":
+            return move.by("upload", field.name, ref=field.ref, path=entry.text)
+        if field.options:
+            return move.by("select", field.name, ref=field.ref, option=entry.text)
+        return move.by("type", field.name or field.field, ref=field.ref, text=entry.text)
+    return None
+
+
+def missing_fields(filling: Filling) -> list[str]:
+    """The required fields that nothing was given for."""
+    fields = filling.form.fields
+    entered = {entry.field.ref for entry in filling.entries}
+    chosen = {field.field for field in fields if field.checked or field.ref in entered}
+    names = [
+        (field.context or field.field) if field.role == "radio" else field.name or field.field
+        for field in fields
+        if field.required
+        and field.ref not in entered
+        and (field.field not in chosen if is_toggle(field) else not field.value)
+    ]
+    return list(dict.fromkeys(names))
+
+
+def _is_same_field(target: Element | None, field: Element) -> bool:
+    return target is not None and (target.ref == field.ref or same_control(target, field))
+
+
+def _suggestion(entries: Sequence[Entry], page: Page, progress: Progress) -> Element | None:
+    """The option that an autocomplete or a scripted drop-down offers for what was just entered."""
+    last = progress.last
+    if last is None or not Move.FILL.made(last):
+        return None
+    wanted = next((entry.text for entry in entries if _is_same_field(last.target, entry.field)), "")
+    text = str(last.command.args.get("text", wanted)).casefold()
+    options = [e for e in page.elements if e.role in ("option", "menuitem") and text and text in e.name.casefold()]
+    return min(options, key=lambda option: len(option.name), default=None)
+
+
+def _filling(task: Task, data: Sequence[Value], form: Form, page: Page) -> Filling:
+    fields = [field for field in form.fields if not is_search_box(field) or len(form.fields) > 1]
+    entries = assign(fields, [*task.values, *data], task.text)
+    # A value with no cue goes to the one place that is left for free text, unless it names something on the page.
+    placed = {entry.value for entry in entries}
+    loose = [v for v in task.values if v.origin == "quoted" and v not in placed and not v.secret]
+    loose = [value for value in loose if not mentions(page.full_text, value.text)]
+    taken = {entry.field.ref for entry in entries}
+    free = [
+        f for f in fields if f.role == "textbox" and f.input_type in ("", "text", "textarea") and f.ref not in taken
+    ]
+    free = [field for field in free if not is_search_box(field)]
+    if len(loose) == 1 and "edit" not in task.acts:
+        spots = [field for field in free if field.value == loose[0].text] or [f for f in free if not f.value]
+        spots = spots if len(spots) == 1 else [field for field in spots if field.required]
+        if len(spots) == 1:
+            entries.append(Entry(spots[0], loose[0].text, value=loose[0]))
+    return Filling(form, entries, _submit_button(task, form, entries))
+
+
+def _submit_button(task: Task, form: Form, entries: Sequence[Entry]) -> Element | None:
+    buttons = [button for button in form.buttons if not BACKWARD.match(button.name) or is_asked(task, button)]
+    if task.button and (named := [button for button in buttons if is_asked(task, button)]):
+        return named[0]
+    if submitting := [button for button in buttons if button.submits]:
+        buttons = submitting
+    else:
+        # Without a real form, only a button that says so is taken to send the fields.
+        sends = (NEUTRAL, LOOKS_UP, LOG_IN)
+        ticks_only = all(entry.checked is not None for entry in entries)
+        buttons = [
+            button
+            for button in buttons
+            if is_asked(task, button) or is_onward(task, button) or any(verbs.match(button.name) for verbs in sends)
+            if not (ticks_only and acts_of(button.name) & {"add", "complete"} and "add" not in task.acts)
+        ]
+    return max(buttons, key=lambda b: (is_asked(task, b), is_onward(task, b), not _is_barred(task, b)), default=None)
+
+
+def _is_barred(task: Task, button: Element) -> bool:
+    return bool(acts_of(button.name) & GRAVE_ACTS) and not is_asked(task, button) and not is_onward(task, button)
+
+
+def _suits(task: Task, data: Sequence[Value], filling: Filling, page: Page, under_way: bool) -> bool:
+    submit, entries = filling.submit, filling.entries
+    if submit and (_is_barred(task, submit) or (LOG_IN.match(submit.name) and not task.button)):
+        return False
+    placed = {entry.value for entry in entries}
+    labels = " ".join(f"{field.name} {field.value or ''}" for field in filling.form.fields)
+    setting = f"{surroundings(submit or entries[0].field, page)} {entries[0].field.context}"
+    around = f"{setting} {labels} {' '.join(entry.text for entry in entries)}"
+    if task.kind != "do":
+        harmless = submit is None or bool(LOOKS_UP.match(submit.name))
+        return harmless and not any(entry.checked is not None and submit is None for entry in entries)
+    if under_way:
+        return True
+    # Whatever the goal quotes is either entered here, or names what the form is about.
+    unplaced = [v for v in task.values if v not in placed and v.origin == "quoted" and not mentions(around, v.text)]
+    if unplaced and not (submit and is_onward(task, submit) and placed & set(task.values)):
+        return False
+    if submit and LOOKS_UP.match(submit.name) and not is_asked(task, submit) and task.acts & {"add", "edit", "delete"}:
+        return False
+    overwrites = any(entry.field.value and not entry.is_set and entry.field.role == "textbox" for entry in entries)
+    if overwrites and task.acts == {"add"} and not any(entry.field.input_type == "number" for entry in entries):
+        return False
+    if is_about(task, around, entered=[value for value in placed if value]):
+        return True
+    given = [value for value in [*task.values, *data] if value.origin != "plain"]
+    if task.acts & {"edit", "delete"} or any(v not in placed for v in task.values if v.text[0].isdigit()):
+        return False
+    if len(entries) >= 2 and len(placed & set(given)) > len(given) / 2:
+        return True
+    shares_name = submit is not None and set(terms(submit.name)) & set(terms(task.subject))
+    names_a_thing = submit is not None and is_asked(task, submit) and shares_name
+    similar = load_embedder().similarity(task.text, [setting])[0] >= _SAME_TOPIC
+    return similar and not names_a_thing and len(placed & set(given)) >= min(2, len(given)) > 0

@@ -1,0 +1,216 @@
+"""Reads a goal as a list of tasks, each with the values that it names."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Literal
+
+from .vocabulary import LOG_IN, acts_of, keywords, pattern
+
+_QUOTED = re.compile(r"\"([^\"]+)\"|“([^”]+)”|‘([^’]+)’|`([^`]+)`|(?<!\w)'(\S.*?)'(?!\w)")
+_LITERAL = re.compile(
+    r"\{\{\w+\}\}|\0+|[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?<![\w-])[\w-]*\d(?:[\w-]|[.:/](?=\d))*"
+    r"|(?<= )(?!I\b)[A-Z][\w-]*(?: [A-Z][a-z][\w-]*)*"
+)
+_JOINT = pattern(r"(?<=[.?!;])\s+|\n+|,?\s+(?:and then|then|and|but)\s+|,\s+")
+_COURTESY = pattern(r"\W*?((please|then|now|first|next|finally|also|(can|could) you|i (want|need|would like) to),? )+")
+_QUESTION = pattern(r"(what|which|who|whom|whose|when|where|why|how|is|are|does|do (i|you|we)|can (i|we))\b")
+_ASK = pattern(r"(tell me|find( out)?|look up|show( me)?|give me|get|read|list|report(?= the)|check (if|whether))\b")
+_OPEN = pattern(r"(open|(go|navigate|browse) to|visit|view|expand|follow (?=.*\blink))\s*")
+_SEARCH = pattern(r"(use the search( \w+)? to find|search( (?:the |in )?[\w ]{0,25}? for| for)?)\s+")
+_PRESS = pattern(r"(press|click|tap|hit|push)( on)?\s+")
+_FILL = pattern(r"(fill|enter|type|select|choose|pick|(un)?tick|(un)?check(?! ?out)|use|agree|sort|filter)\b")
+_SUBMIT = pattern(r"(submit|save|send|confirm|apply)( (it|them|(the|my) (form|changes?)))?\W*$")
+_FORBID = pattern(r"(?:do not|don't|never|without)\s+")
+_NAMING = pattern(r"\b(of|for|from|in|on|by|about)( the)?$")
+_CREDENTIALS = pattern(r"\s(as|with|using)\s.*")
+_PRONOUN = pattern(r"\b(it|its|their|them)\b")
+
+
+@dataclass(frozen=True)
+class Value:
+    """Something to enter in a field that the cue describes, or else to be found on the page."""
+
+    text: str
+    cue: str = ""
+    origin: Literal["data", "quoted", "plain"] = "data"
+
+    @property
+    def secret(self) -> bool:
+        return bool(re.search(r"\{\{\w+\}\}", self.text))
+
+
+@dataclass(frozen=True)
+class Task:
+    kind: Literal["ask", "open", "search", "login", "do"]
+    text: str
+    subject: str = ""  # what it is about: the text without its verb
+    acts: frozenset[str] = frozenset()
+    values: tuple[Value, ...] = ()
+    button: str = ""  # a control that the goal names
+    route: tuple[str, ...] = ()  # what the goal says to open on the way
+    query: str = ""  # what it says to search for
+
+
+@dataclass(frozen=True)
+class Goal:
+    tasks: tuple[Task, ...]
+    logs_in: bool
+    credentials: tuple[Value, ...]
+    forbidden: str  # what it says not to do
+
+
+@lru_cache(maxsize=64)
+def read_goal(text: str) -> Goal:
+    tasks: list[Task] = []
+    logins: list[Task] = []
+    forbidden = ""
+    for clause in _clauses(text):
+        if refusal := _FORBID.match(clause):
+            forbidden += f"{clause[refusal.end() :]}\n"
+            continue
+        task = _task(clause)
+        if task.kind == "login":
+            logins.append(task)
+        elif tasks:
+            tasks[-1:] = _joined(tasks[-1], task)
+        else:
+            tasks.append(task)
+    credentials = tuple(value for task in logins for value in task.values)
+    return Goal(tuple(tasks or logins[:1] or [_task(text)]), bool(logins), credentials, forbidden)
+
+
+def _masked(text: str) -> str:
+    """Quoted text blanked out, so that its words and stops are not read as the goal's own."""
+    return _QUOTED.sub(lambda quoted: "\0" * len(quoted[0]), text)
+
+
+def _clauses(text: str) -> list[str]:
+    masked = _masked(text)
+    clauses: list[str] = []
+    start = 0
+    for joint in _JOINT.finditer(masked):
+        before, after = _plain(masked[start : joint.start()]), _plain(masked[joint.end() :])
+        # "How do I read and write files?" is one question.
+        asking = _QUESTION.match(before) and not before.endswith(("?", "."))
+        if _QUESTION.match(after) or (_is_command(after) and not asking and not _names_a_field(after)):
+            clauses.append(text[start : joint.start()])
+            start = joint.end()
+    return [_plain(clause) for clause in [*clauses, text[start:]] if clause.strip()]
+
+
+def _plain(clause: str) -> str:
+    courtesy = _COURTESY.match(clause)
+    return clause[courtesy.end() if courtesy else 0 :].strip()
+
+
+def _is_command(clause: str) -> bool:
+    return bool(acts_of(clause)) or any(
+        verbs.match(clause) for verbs in (_ASK, _OPEN, _SEARCH, _PRESS, _FILL, _SUBMIT, _FORBID, LOG_IN)
+    )
+
+
+def _names_a_field(clause: str) -> bool:
+    """As in `with name "Ada" and email "ada@example.com"`, where "email" is no verb."""
+    return bool(
+        pattern(r"(e-?mail|message|comment|order|start|type|new)( \w+)?:? (is |to )?(\0|\S*[@\d])").match(clause)
+    )
+
+
+def _task(clause: str) -> Task:
+    text = clause.rstrip(".;, ")
+    values = _values(text)
+    acts = acts_of(_masked(text))
+    if LOG_IN.match(text):
+        credentials = _CREDENTIALS.search(text)
+        return Task("login", text, values=_values(credentials[0]) if credentials else ())
+    if (verb := _ASK.match(text)) or _QUESTION.match(text):
+        return Task("ask", text, text[verb.end() if verb else 0 :].strip(), values=values)
+    if verb := _SEARCH.match(text):
+        quoted = [value.text for value in values if value.origin == "quoted"]
+        query = quoted[0] if quoted else re.sub(r"^(the|an?) ", "", text[verb.end() :])
+        return Task("search", text, query, query=query)
+    if (verb := _OPEN.match(text)) and not acts - {"follow"}:
+        return Task("open", text, text[verb.end() :], values=values, route=(text[verb.end() :],))
+    if verb := _PRESS.match(text):
+        button = re.split(r" (?:button|link|next to|for|of|in|on)\b", _masked(text[verb.end() :]))[0]
+        named = text[verb.end() :][: len(button)]
+        rest = text[verb.end() + len(named) :]
+        name = " ".join(keywords(named)) or named
+        return Task("do", text, rest, acts_of(name), _values(rest), button=name)
+    if acts or _FILL.match(text) or _SUBMIT.match(text):
+        subject = re.sub(r"^\S+( (up|out|in|on|off)\b)?", "", text).strip()
+        return Task("do", text, subject, acts, values)
+    return Task("ask", text, text, values=values)
+
+
+def _joined(first: Task, second: Task) -> list[Task]:
+    """One task where the first only leads up to the second, or both are about one form."""
+    looks_for = first.kind in ("open", "search") or (first.kind == "ask" and not _QUESTION.match(first.text))
+    closes_form = bool(_SUBMIT.match(second.text) or second.button)
+    if first.kind == second.kind == "do" and not first.button:
+        both_set = first.acts == second.acts == {"edit"}
+        if (
+            _SUBMIT.match(second.text)
+            or _FILL.match(first.text)
+            or _FILL.match(second.text)
+            or both_set
+            or (closes_form and first.values)
+        ):
+            subject = first.subject if closes_form else f"{first.subject}, {second.subject}"
+            text, acts, values = f"{first.text}, {second.text}", first.acts | second.acts, first.values + second.values
+            return [replace(first, text=text, subject=subject, acts=acts, values=values, button=second.button)]
+    if _PRONOUN.search(_masked(second.text)) and (looks_for or second.kind == "ask"):
+        names = tuple(replace(value, cue="") for value in first.values) if looks_for else ()
+        about = " ".join(keywords(first.subject)) if first.kind != "do" else ""
+        second = replace(second, subject=f"{about} {second.subject}".strip(), values=names + second.values)
+        second = replace(second, text=f"{second.text} ({about})") if about else second
+    if first.kind in ("open", "search") or (looks_for and second.kind == "do"):
+        return [replace(second, route=first.route + second.route, query=second.query or first.query)]
+    return [first, second]
+
+
+def _values(text: str) -> tuple[Value, ...]:
+    masked = _masked(text)
+    # In "the Name field" the capital marks a field, not a value.
+    found = [
+        each
+        for each in _LITERAL.finditer(masked)
+        if not re.match(r" (field|box|checkbox|button|form|page|tab)\b", masked[each.end() :])
+    ]
+    values: list[Value] = []
+    for index, literal in enumerate(found):
+        before = masked[found[index - 1].end() if index else 0 : literal.start()].strip(" :=")
+        after = masked[literal.end() : found[index + 1].start() if index + 1 < len(found) else None]
+        quoted = literal[0].startswith("\0")
+        written = text[literal.start() + 1 : literal.end() - 1] if quoted else literal[0]
+        cue = _cue(before, after, masked[: found[0].start()], written)
+        values.append(Value(written, cue, "quoted" if quoted or "@" in written or "{{" in written else "plain"))
+    return tuple(values)
+
+
+def _cue(before: str, after: str, opening: str, written: str) -> str:
+    """The words of the goal that say which field a value is for."""
+    if field := pattern(r"\s+(?:in|into|as)\s+(?:the|my|your)\s+([\w -]+?)(?: field| box| and |[,.]|\s*$)").match(
+        after
+    ):
+        return field[1]
+    if re.fullmatch(r"\S+@\S+", written) and not pattern(r"mail|user").search(before):
+        return "email"
+    if re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d?:\d\d", written) and pattern(r"\b(on|at|for)$").search(before):
+        return "time" if ":" in written else "date"
+    if written.isdigit() and (unit := re.match(r" (?!(?:and|to|in|on|at|for|from|with|as)\b)([a-z]+)", after)):
+        return f"{unit[1]} quantity"
+    if pattern(r"\b(named|called|titled)$").search(before):
+        return "name title"
+    if pattern(r"\b(saying|says)$").search(before):
+        return "message"
+    if before.lower() == "as" or pattern(r"\bin as$").search(before):
+        return "username"
+    if pattern(r"^('s)?\s*to$").match(before):  # "change the price of X to Y"
+        owned = re.split(r" (?:of|for) ", opening.partition(" ")[2] + " ")[0]
+        return "name title" if opening.lower().startswith("rename") else " ".join(keywords(owned))
+    if _NAMING.search(before):
+        return before.split()[-1] if before.endswith("from") else ""
+    phrase = re.split(r",|\b(?:and|with)\b", before)[-1].strip()
+    return " ".join(keywords(phrase.partition(" ")[2] if before == opening.strip(" :=") == phrase else phrase)[-2:])

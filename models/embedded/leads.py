@@ -1,0 +1,180 @@
+"""Where to look next: links, the frontier, menus and tabs, and the search box."""
+
+import heapq
+from dataclasses import dataclass, field
+from functools import partial
+
+from ...links import best_label, describe_link, links_of, page_address, same_site
+from ...state import Candidate, Command, Element, Page, Preview
+from ..reasoner import Situation
+from .buttons import usable
+from .embedding import load_embedder
+from .fields import is_search_box
+from .goal import Task
+from .progress import Move, Progress, same_control
+from .relevance import relevance
+from .vocabulary import BACKWARD, LOG_IN, NEUTRAL, ONWARD, acts_of, coverage, keywords, mentions, pattern
+
+_LINKS_WEIGHED = 500
+_CONTROLS_WEIGHED = 60
+_MAX_SEARCHES = 4
+_PAGER = pattern(r"\W*(next( page)?|older|(load|show|view|see) (more|all)( \w+)?|more( results)?)\W*$|[›»>]$")
+_GOES_BACK = pattern(r"\W*(back|go back|home)\b|←")
+
+
+@dataclass(frozen=True)
+class Lead:
+    promise: float
+    candidate: Candidate
+    url: str = ""
+
+
+@dataclass
+class Trail:
+    """The links of the pages passed, for backtracking when there is no frontier."""
+
+    links: dict[str, dict[str, float]] = field(default_factory=dict[str, dict[str, float]])
+    titles: dict[str, str] = field(default_factory=dict[str, str])
+
+
+def find_leads(task: Task, situation: Situation, progress: Progress, trail: Trail) -> list[Lead]:
+    page = situation.observation
+    here = page_address(page.url)
+    closed = progress.addresses | {here}
+    leads = {lead.url: lead for lead in link_leads(task, page, progress) if lead.url not in closed}
+    trail.links[here], trail.titles[here] = {url: lead.promise for url, lead in leads.items()}, page.title
+    places = [place for place in situation.places if place.id not in closed]
+    for place, promise in zip(
+        places, relevance(task.text, [describe_link(p.id, p.label) for p in places]), strict=True
+    ):
+        near = leads.get(place.id)
+        if near is None or promise > near.promise:
+            leads[place.id] = Lead(promise, near.candidate if near else visit(place.id, place.label), place.id)
+    others = [*_reveals(task, page, progress), *_searches(task, page, progress)]
+    return [*leads.values(), *others, *([] if situation.places else _backtracks(trail, closed, here))]
+
+
+def visit(url: str, label: str, move: Move = Move.FOLLOW) -> Candidate:
+    return move.by("navigate", label or url, url=url)
+
+
+def link_leads(task: Task, page: Page, progress: Progress) -> list[Lead]:
+    links = links_of(page)
+    labels = {url: best_label(found, partial(coverage, task.subject)) for url, found in links.items()}
+    texts = {url: describe_link(url, label) for url, label in labels.items()}
+    # Once one other site has been refused, the rest are not worth a step each.
+    fenced = any(not step.result.ok for step in progress.made(Move.FOLLOW))
+    urls = [url for url in links if same_site(url, page.url) or not (fenced or isinstance(page, Preview))]
+    urls = heapq.nlargest(_LINKS_WEIGHED, urls, key=lambda url: coverage(task.subject, texts[url]))
+    leads: list[Lead] = []
+    for url, promise in zip(urls, relevance(task.text, [texts[url] for url in urls]), strict=True):
+        link = min(links[url], key=lambda each: (each.covered, not each.name, "#" in (each.href or "")))
+        if "?" in url and (_PAGER.match(link.name) or link.name.isdigit()):
+            promise = max(promise, _worth_of_more(task, page))
+        if not same_site(url, page.url):
+            promise -= 0.4
+        clickable = not (link.covered or isinstance(page, Preview) or progress.tried(link))
+        if promise > 0:
+            leads.append(Lead(promise, Move.FOLLOW.click(link) if clickable else visit(url, link.name), url))
+    return leads
+
+
+def hidden_worth(task: Task, page: Page) -> float:
+    """The promise of what the page keeps behind tabs, menus and folded sections."""
+    controls = [control for control in page.elements if _only_reveals(control) and not control.landmark.strip("main")]
+    return max(relevance(task.text, [control.name for control in controls[:_CONTROLS_WEIGHED]]), default=0.0)
+
+
+def search_box(page: Page) -> Element | None:
+    boxes = [element for element in usable(page) if is_search_box(element)]
+    return max(boxes, key=lambda box: (not box.covered, box.landmark != "nav", box.form is not None), default=None)
+
+
+def search(box: Element, query: str) -> Candidate:
+    typing = Move.SEARCH.by("type", query, ref=box.ref, text=query)
+    return typing.model_copy(update={"commands": [*typing.commands, Command(name="press", args={"keys": "Enter"})]})
+
+
+def _worth_of_more(task: Task, page: Page) -> float:
+    """A list goes on, and it may be the right list."""
+    return 0.3 + 0.5 * max(load_embedder().similarity(task.text, [_subject_of(page)])[0], 0.0)
+
+
+def _subject_of(page: Page) -> str:
+    return " ".join([page.title, *list(dict.fromkeys(passage.heading for passage in page.passages))[:3]])
+
+
+def _only_reveals(control: Element) -> bool:
+    if control.disabled or not control.name or control.submits or (control.href and "#" not in control.href):
+        return False
+    if control.role == "tab" or control.name.endswith("?"):
+        return True
+    pressable = control.role in ("button", "menuitem", "clickable", "hoverable", "treeitem") or control.href
+    acts = acts_of(control.name) or any(verbs.match(control.name) for verbs in (NEUTRAL, BACKWARD, LOG_IN))
+    scrolls = control.href and not control.href.endswith("#")
+    return bool(pressable and not acts and not scrolls)
+
+
+def _reveals(task: Task, page: Page, progress: Progress) -> list[Lead]:
+    controls = [control for control in usable(page) if _only_reveals(control) and not control.covered]
+    # A pager can be pressed again and again, for as long as it changes something.
+    spent = [step.target for step in progress.made(Move.REVEAL) if not (step.result.changed and _is_pager(step.target))]
+    controls = [control for control in controls if not any(same_control(target, control) for target in spent)]
+    controls = [control for control in controls if _is_pager(control) or not ONWARD.match(control.name)]
+    names = [control.name for control in controls]
+    texts = {c.ref: f"{c.name}: {c.context[:100]}" if names.count(c.name) > 1 else c.name for c in controls}
+    controls = heapq.nlargest(_CONTROLS_WEIGHED, controls, key=lambda each: coverage(task.subject, texts[each.ref]))
+    on_topic = _worth_of_more(task, page)
+    leads: list[Lead] = []
+    for control, promise in zip(controls, relevance(task.text, [texts[c.ref] for c in controls]), strict=True):
+        if _is_pager(control):
+            promise = on_topic
+        elif control.role == "tab" or pattern(r"\b(details|more|specs?|specifications?)\b").search(control.name):
+            promise += (1 - promise) * (on_topic - 0.3) * (names.count(control.name) == 1)
+        hovering = Move.REVEAL.by("hover", control.name, ref=control.ref)
+        leads.append(Lead(promise, hovering if control.role == "hoverable" else Move.REVEAL.click(control)))
+    back = [each for each in usable(page) if _GOES_BACK.match(each.name) and not each.href and each.role != "textbox"]
+    if back and progress.last and Move.REVEAL.made(progress.last):
+        leads.append(Lead(0.2, Move.RETURN.click(back[0])))
+    return leads
+
+
+def _is_pager(control: Element | None) -> bool:
+    return control is not None and bool(_PAGER.match(control.name))
+
+
+def _searches(task: Task, page: Page, progress: Progress) -> list[Lead]:
+    box = search_box(page)
+    past = [step for step in progress.made(Move.SEARCH) if step.command.name == "type"]
+    if box is None or len(past) >= _MAX_SEARCHES:
+        return []
+    names = [v.text for v in task.values if not v.secret and (v.origin == "plain" or not v.cue or task.kind != "do")]
+    names = [name for name in names if len(name) > 2 and not mentions(page.full_text, name)]
+    words = [word for word in keywords(task.subject) if "{{" not in task.subject]
+    # A site's search mostly wants every word to match, so each try has fewer.
+    queries = (
+        [*names[:1], " ".join(words[:5]), " ".join(words[-2:]), *words[-1:]]
+        if task.kind != "do"
+        else names[:1] or [" ".join(words[:2])]
+    )
+    # A name may be in another list than the one searched, but the same words find the same pages.
+    scope = page_address(page.url).partition("?")[0]
+    tried = {
+        step.command.args.get("text")
+        for step in past
+        if step.command.args.get("text") not in names or scope in (step.url.partition("?")[0], page_address(step.url))
+    } | {box.value}
+    query = next((query for query in queries if query and query not in tried), None)
+    if query is None:
+        return []
+    promise = _worth_of_more(task, page) + 0.1 if query in names else 0.3
+    return [Lead(promise - 0.05 * len(past), search(box, query))]
+
+
+def _backtracks(trail: Trail, closed: set[str], here: str) -> list[Lead]:
+    leads: list[Lead] = []
+    for url, links in trail.links.items():
+        left = [promise for link, promise in links.items() if link not in closed and link not in trail.links[here]]
+        if url != here and left:
+            leads.append(Lead(0.9 * max(left), visit(url, trail.titles[url], Move.RETURN)))
+    return leads

@@ -1,0 +1,204 @@
+"""Takes the goal's tasks in turn, and proposes what to do next for the current one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from ...state import Candidate, Finding, Observation, Step
+from ..reasoner import Proposal, Situation
+from .acting import Done, Errand, act
+from .buttons import is_button, usable
+from .exploring import Exploration
+from .forms import enter_next, find_filling, missing_fields
+from .goal import Goal, Task, Value, read_goal
+from .leads import search, search_box
+from .login import has_logged_in, log_in
+from .progress import Move, Progress, finish, give_up, in_part, part_of
+from .reading import Reading
+from .vocabulary import LOG_IN, SUCCESS, acts_of, coverage, keywords, pattern
+
+_BUSY = pattern(r"(loading|searching|saving|sending|submitting|processing|please wait|preparing)( \w+){0,2}\W*$")
+# The least that can be agreed to comes first.
+_DISMISSALS = [
+    pattern(r"(reject|decline|refuse)( all| cookies| optional.*)?$|.*\b(necessary|essential)\b"),
+    pattern(r"(close|dismiss|no,? thanks|not now|maybe later|skip|got it)\b|[×✕x]$"),
+    pattern(r"(accept|allow|agree)( all)?( cookies)?$|(ok|okay|i agree|i understand)$"),
+]
+_MAX_WAITS = 3
+
+
+@dataclass
+class Notes:
+    """What is kept between rounds. Losing it costs some rereading, and never repeats an action."""
+
+    explorations: dict[int, Exploration] = field(default_factory=dict[int, Exploration])
+    pages: dict[int, frozenset[str]] = field(default_factory=dict[int, frozenset[str]])  # by the history's length
+    part: int = 0
+
+
+def notes_of(situation: Situation) -> Notes:
+    return situation.scratch.setdefault("embedded", Notes())
+
+
+def goal_of(situation: Situation) -> Goal:
+    goal = read_goal(situation.goal)
+    first = goal.tasks[0]
+    # With values to enter, a goal that is no question is a form to fill, whatever its verb.
+    if first.kind == "ask" and first.subject == first.text and len(situation.data) > 2 and "?" not in first.text:
+        return replace(goal, tasks=(replace(first, kind="do"), *goal.tasks[1:]))
+    return goal
+
+
+def exploration_of(situation: Situation) -> Exploration:
+    notes = notes_of(situation)
+    if notes.part not in notes.explorations:
+        data = [Value(text, key) for key, text in situation.data.items()]
+        notes.explorations[notes.part] = Exploration(goal_of(situation).tasks[notes.part], data)
+    return notes.explorations[notes.part]
+
+
+def propose(situation: Situation) -> Proposal:
+    goal, notes, history = goal_of(situation), notes_of(situation), situation.history
+    notes.pages = {count: texts for count, texts in notes.pages.items() if count > len(history) - 2 * _MAX_WAITS}
+    notes.pages[len(history)] = frozenset(passage.text for passage in situation.observation.passages)
+    checklist = [task.text for task in goal.tasks]
+    found = list(situation.findings)
+    for part, task in enumerate(goal.tasks):
+        is_past = any(part_of(step) > part for step in history) or part < notes.part
+        if is_past:
+            continue
+        notes.part = part
+        outcome = _advance(goal, task, situation, Progress(history, part))
+        if isinstance(outcome, list):
+            candidates = [in_part(candidate, part) for candidate in outcome]
+            return Proposal(candidates=candidates, findings=found[len(situation.findings) :], checklist=checklist)
+        if part + 1 < len(goal.tasks):
+            found.append(Finding(text=outcome.answer, quote=outcome.quotes[0]))
+            continue
+        answers = dict.fromkeys([*(finding.text for finding in found), outcome.answer])
+        quotes = dict.fromkeys([*outcome.quotes, *(finding.quote for finding in found)])
+        return Proposal(candidates=[finish("\n".join(answers), list(quotes))], checklist=checklist)
+    return Proposal(candidates=[give_up("The history belongs to another goal.")])
+
+
+def _advance(goal: Goal, task: Task, situation: Situation, progress: Progress) -> list[Candidate] | Reading | Done:
+    page, history = situation.observation, situation.history
+    exploration = exploration_of(situation)
+    step = _interruption(task, page, progress) or log_in(goal, exploration.data, page, history, progress)
+    step = step or _directed(task, page, progress)
+    if step:
+        return [step]
+    outcome: Candidate | Done | None
+    if task.kind == "do":
+        last = progress.last
+        before = notes_of(situation).pages.get(_position(history, last)) if last else None
+        outcome = act(Errand(task, exploration.data, goal.forbidden, page, progress, before))
+    elif task.kind == "ask":
+        outcome = _look_up(task, exploration.data, page, progress)
+    else:
+        outcome = _arrival(task, page, progress, history)
+    outcome = outcome or _clear_the_way(page, progress)
+    if outcome:
+        if isinstance(outcome, Candidate) and (obstacle := _obstacle(outcome, page, progress)):
+            return [obstacle]
+        return [outcome] if isinstance(outcome, Candidate) else outcome
+    return exploration.next_moves(situation, progress)
+
+
+def _position(history: Sequence[Step], step: Step) -> int:
+    return next(index for index, each in enumerate(history) if each is step)
+
+
+def _interruption(task: Task, page: Observation, progress: Progress) -> Candidate | None:
+    last = progress.last
+    if page.dialog is not None:
+        expected = task.kind == "do" and last is not None and (Move.PRESS.made(last) or Move.ADVANCE.made(last))
+        answers = [value.text for value in task.values if value.cue and value.origin == "quoted"]
+        if expected and answers and not progress.made(Move.FILL):
+            return Move.CONFIRM.by("dialog", page.dialog, accept=True, text=answers[-1])
+        return (Move.CONFIRM if expected else Move.DISMISS).by("dialog", page.dialog, accept=expected)
+    waits = sum(map(Move.WAIT.made, progress.steps[-_MAX_WAITS:]))
+    controls = {element.name for element in page.elements if not element.disabled}
+    busy = [p.text for p in page.passages if _BUSY.match(p.text) and p.text not in controls and p.text != p.heading]
+    if (
+        waits < _MAX_WAITS
+        and len(progress.made(Move.WAIT)) < 2 * _MAX_WAITS
+        and (busy or not (page.passages or page.elements))
+    ):
+        return Move.WAIT.by("wait", next(iter(busy), "the page"), seconds=1)
+    if last and Move.SEARCH.made(last) and last.command.name == "type" and last.result.ok:
+        return Candidate(
+            intent=last.intent.partition(" (part ")[0], commands=Move.SEARCH.by("press", "", keys="Enter").commands
+        )
+    return None
+
+
+def _directed(task: Task, page: Observation, progress: Progress) -> Candidate | None:
+    """What the goal says to search for, or to open on the way."""
+    if progress.made(Move.FILL, Move.PRESS, Move.ADVANCE):
+        return None
+    followed = [step.target.name for step in progress.made(Move.FOLLOW, Move.REVEAL) if step.target]
+    for stop in task.route:
+        if any(_is_named(stop, name) for name in followed):
+            continue
+        controls = [
+            e for e in usable(page) if e.role in ("link", "tab", "button", "menuitem", "clickable") and not e.covered
+        ]
+        named = [e for e in controls if _is_named(stop, e.name) and not e.submits and (e.href or not acts_of(e.name))]
+        if named and coverage(stop, page.title) < 1:
+            control = max(named, key=lambda each: coverage(stop, each.name) + coverage(each.name, stop))
+            return (Move.FOLLOW if control.href else Move.REVEAL).click(control)
+    box = search_box(page)
+    if task.query and box and not box.covered and not progress.made(Move.SEARCH):
+        return search(box, task.query)
+    return None
+
+
+def _is_named(stop: str, name: str) -> bool:
+    wanted = " ".join(word for word in keywords(stop) if word.lower() not in ("tab", "menu", "section"))
+    return coverage(wanted, name) == 1 and coverage(name, stop) >= 0.5
+
+
+def _look_up(task: Task, data: list[Value], page: Observation, progress: Progress) -> Candidate | None:
+    """A question may need a harmless form, such as one that tracks a parcel."""
+    filling = find_filling(task, data, page)
+    if filling is None or missing_fields(filling) or progress.made(Move.PRESS):
+        return None
+    if not any(entry.value or filling.submit for entry in filling.entries):
+        return None
+    return enter_next(filling.entries, page, progress) or (filling.submit and Move.PRESS.click(filling.submit))
+
+
+def _arrival(task: Task, page: Observation, progress: Progress, history: Sequence[Step]) -> Candidate | Done | None:
+    """The end of a task that is only to log in, to search or to open something."""
+    last = progress.last
+    texts = [passage.text[:400] for passage in page.passages] or [page.title]
+    headings = [text for text, passage in zip(texts, page.passages, strict=False) if text == passage.heading] or texts
+    if task.kind == "login" and has_logged_in(history):
+        quote = next((text for text in texts if SUCCESS.search(text) and not LOG_IN.match(text)), headings[0])
+    elif task.kind == "search" and last and Move.SEARCH.made(last):
+        hits = [text for text in texts if coverage(task.query, text) > 0.5][:5] or headings[:1]
+        return Done("\n".join(hits), tuple(hits))
+    elif task.kind == "open" and last and last.target and last.result.ok and _is_named(task.subject, last.target.name):
+        quote = max(headings, key=lambda text: coverage(task.subject, text))
+    else:
+        return None
+    return Done(quote, (quote,))
+
+
+def _obstacle(candidate: Candidate, page: Observation, progress: Progress) -> Candidate | None:
+    target = page.element(candidate.commands[0].args.get("ref"))
+    return _clear_the_way(page, progress) if target and target.covered else None
+
+
+def _clear_the_way(page: Observation, progress: Progress) -> Candidate | None:
+    """Close a cookie notice or pop-up that covers the page."""
+    if not any(element.covered for element in page.elements):
+        return None
+    own = progress.last and Move.REVEAL.made(progress.last) and progress.steps[-1] is progress.last
+    buttons = [e for e in usable(page) if (is_button(e) or e.role == "clickable") and not e.covered]
+    buttons = [button for button in buttons if not progress.tried(button, Move.DISMISS)]
+    about_cookies = "cookie" in page.full_text.lower()
+    for dismissal in _DISMISSALS if about_cookies else _DISMISSALS[1:2]:
+        if not own and (button := next((each for each in buttons if dismissal.match(each.name)), None)):
+            return Move.DISMISS.click(button)
+    return None

@@ -1,0 +1,217 @@
+"""Finds the passage of a page that best answers a question."""
+
+import heapq
+import re
+from dataclasses import dataclass, replace
+
+from ...state import Page
+from .buttons import contradicts
+from .embedding import load_embedder
+from .goal import Task
+from .vocabulary import coverage, keywords, mentions, pattern, terms
+
+_SHORTLIST = 8
+_MAX_QUOTE = 600
+_LABEL_WORDS = 4
+_TIME = r"\d|\b(mon|tues|wednes|thurs|fri|satur|sun)day|\b(today|tomorrow|daily|day|week|month|year|hour|minute)s?\b"
+# What a question asks for, and what an answer to it must then contain.
+_EXPECTED = [
+    (pattern(asked), pattern(shown))
+    for asked, shown in (
+        (
+            r"^how much (is|are|does|do)\b(?!.*\b(weigh|hold))|\b(price|cost|fee)s?\b",
+            r"[$€£¥₹]|\d\.\d\d\b|\b(free|eur|usd|gbp)",
+        ),
+        (r"\b(tele)?phone\b.*\b(number|of|for)\b|number.*\bcall\b", r"\d[\d ().-]{5,}\d"),
+        (r"^(what|which|find|tell).*\be-?mail\b", r"\w@\w"),
+        (r"^(when|what time|how (long|soon))\b|\bopening (hours|times)\b", _TIME),
+        (r"^how (many|much|old|heavy|big)\b", r"\d|\b(no|one|two|three|four|five|six|seven|eight|nine|ten|twelve)\b"),
+    )
+]
+_NO_RESULTS = pattern(
+    r"\b(no|0) (\w+ )?(results?|match\w*)|\bresults? for\b|did not match|nothing (was )?found|not found"
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    url: str
+    answer: str
+    quotes: tuple[str, ...]
+    context: str  # the answer with its heading and the page's title
+    score: float
+
+
+@dataclass(frozen=True)
+class _Unit:
+    index: int
+    quote: str
+    answer: str  # the quote with its label or column names
+    heading: str
+    points_away: bool = False  # an entry of a list of links
+
+    @property
+    def text(self) -> str:
+        return f"{self.heading}: {self.answer}" if self.heading else self.answer
+
+
+def read(task: Task, page: Page) -> Reading | None:
+    """The page's best answer, scored from 0 to about 1."""
+    units = _headings(page) if task.kind == "open" else _units(task, page)
+    if not units:
+        return None
+    question = task.subject if task.kind == "open" else task.text
+    shortlist = _shortlist(task, units, page.title)
+    embedder = load_embedder()
+    topic = embedder.similarity(question, [page.title or units[0].heading])[0]
+    fits = embedder.similarity(question, [unit.text[:300] for unit in shortlist])
+    scored = [
+        (_score(task, unit, page.title, fit, topic), -unit.index, unit)
+        for fit, unit in zip(fits, shortlist, strict=True)
+    ]
+    score, _, best = max(scored, key=lambda entry: entry[:2])
+    section = _section(task, best, units, page.title)
+    answer = "\n".join(unit.answer for unit in section)
+    return Reading(
+        page.url, answer, tuple(unit.quote for unit in section), f"{page.title}\n{best.heading}\n{answer}", score
+    )
+
+
+def unmet_words(task: Task, context: str) -> list[str]:
+    """The question's words for which the answer has nothing of a like meaning."""
+    offered = list(dict.fromkeys(word.lower() for word in keywords(context)))[:80]
+    missing = [word for word in keywords(task.subject) if not coverage(word, context)]
+    embedder = load_embedder()
+    return [word for word in missing if max(embedder.similarity(word.lower(), offered), default=0) < 0.4]
+
+
+def _shortlist(task: Task, units: list[_Unit], title: str) -> list[_Unit]:
+    """Embedding is the costly part, so only the opening and the passages that share rare words get it."""
+    if len(units) <= 3 * _SHORTLIST:
+        return units
+    wanted = set(terms(task.subject))
+    shared = [wanted.intersection(terms(unit.text)) for unit in units]
+    rarity = {term: 1 / (1 + sum(term in found for found in shared)) ** 0.3 for term in wanted}
+    expected = _expected(task)
+    worth = [
+        sum(rarity[term] for term in found)
+        + 0.5 * bool(expected and expected.search(unit.answer))
+        - 0.3 * unit.points_away
+        for unit, found in zip(units, shared, strict=True)
+    ]
+    best = heapq.nlargest(_SHORTLIST, range(len(units)), key=lambda index: worth[index])
+    opening = [unit for unit in units if len(unit.quote) > 60 and not unit.points_away][:2]
+    return list(dict.fromkeys([*(units[index] for index in best), *opening]))
+
+
+def _expected(task: Task) -> re.Pattern[str] | None:
+    return next((shown for asked, shown in _EXPECTED if asked.search(task.text)), None)
+
+
+def _score(task: Task, unit: _Unit, title: str, fit: float, topic: float) -> float:
+    context = f"{title}\n{unit.heading}\n{unit.answer}"
+    covered = 0.75 * coverage(task.subject, context) + 0.25 * coverage(task.subject, unit.text)
+    names = [value.text for value in task.values]
+    named = bool(names) and all(mentions(unit.answer, name) for name in names)
+    expected = _expected(task)
+    shows_it = bool(expected and expected.search(unit.answer))
+    # A row that names the very thing stands by itself. Prose counts for more on a page about the subject.
+    standalone = (named and " | " in unit.quote) or shows_it
+    score = 0.45 * fit + 0.3 * (max(topic, fit) if standalone else topic) + 0.25 * covered
+    if expected:
+        score = score + 0.1 if shows_it else score * 0.7
+    if not all(mentions(context, name) for name in names):
+        score *= 0.6 if any(v.origin == "quoted" or re.search(r"\d", v.text) for v in task.values) else 0.8
+    if unit.points_away and not standalone:
+        score *= 0.75
+    if (expected or " | " in unit.quote) and contradicts(terms(task.subject), context):
+        score *= 0.7
+    return score
+
+
+def _section(task: Task, best: _Unit, units: list[_Unit], title: str) -> list[_Unit]:
+    """When the question is about the heading itself, or the passage ends in a colon, what follows belongs to it."""
+    wanted = set(terms(task.subject))
+    about_heading = (
+        wanted.intersection(terms(best.answer)) <= set(terms(best.heading))
+        and coverage(task.subject, best.heading) > 0.5
+    )
+    if task.kind == "open" or not (about_heading or best.quote.endswith(":")):
+        return [best]
+    section = [best]
+    for step in (1, -1) if about_heading else (1,):
+        by_index = {unit.index: unit for unit in units}
+        index = best.index + step
+        while (unit := by_index.get(index)) and unit.heading == best.heading:
+            if sum(len(part.answer) for part in section) + len(unit.answer) > _MAX_QUOTE:
+                break
+            section.append(unit)
+            index += step
+    return sorted(section, key=lambda unit: unit.index)
+
+
+def _headings(page: Page) -> list[_Unit]:
+    texts = [passage.text for passage in page.passages if passage.heading and passage.text.startswith(passage.heading)]
+    return [_Unit(index, text, text, "") for index, text in enumerate(texts[:2] or [p.text for p in page.passages[:1]])]
+
+
+def _units(task: Task, page: Page) -> list[_Unit]:
+    """Every passage that says something: not a heading, a menu, a label or an echo of the question."""
+    controls = {element.name for element in page.elements}
+    links = {element.name for element in page.elements if element.href and len(element.name) > 2}
+    control_terms = {term for name in controls for term in terms(name)}
+    asked = set(terms(task.text))
+    units: list[_Unit] = []
+    columns: list[str] = []
+    label = ""
+    for index, passage in enumerate(page.passages):
+        text, heading = passage.text, passage.heading.rstrip("¶# ")
+        cells = text.split(" | ")
+        is_heading = text.rstrip("¶# ") == heading
+        is_header = len(cells) > 1 and not columns and not re.search(r"\d|@", text) and not _is_pair(cells, page, index)
+        own = set(terms(text))
+        is_menu = text in controls or (len(cells) == 1 and own <= control_terms and _is_only_links(text, links))
+        if not (
+            is_heading or is_header or is_menu or own <= asked or text.endswith("?") or _NO_RESULTS.search(text[:120])
+        ):
+            answer = _labelled(cells, columns) if len(cells) > 1 else f"{label} {text}".strip()
+            leads_with_link = _starts_with_link(text, links) or (label.rstrip(":") in links)
+            unit = _Unit(index, text, answer, heading, leads_with_link)
+            units.append(unit if len(text) <= _MAX_QUOTE else _shortened(unit, asked))
+        columns = cells if is_header else columns if len(cells) > 1 else []
+        is_label = len(text.split()) <= _LABEL_WORDS and len(cells) == 1 and not re.search(r"\d|[.!]$", text)
+        label = "" if is_heading else text if text.endswith("?") else f"{text.rstrip(':')}:" if is_label else ""
+    return units
+
+
+def _is_pair(cells: list[str], page: Page, index: int) -> bool:
+    """A two-column table is mostly a list of properties, with no header."""
+    return len(cells) == 2 or index + 1 == len(page.passages) or " | " not in page.passages[index + 1].text
+
+
+def _labelled(cells: list[str], columns: list[str]) -> str:
+    if len(cells) == 2 and not columns:
+        return ": ".join(cells)
+    if len(columns) != len(cells):
+        return f"{' | '.join(cells)} ({', '.join(columns)})" if columns else " | ".join(cells)
+    return "; ".join(
+        f"{column}: {cell}" if column else cell for column, cell in zip(columns, cells, strict=True) if cell
+    )
+
+
+def _is_only_links(text: str, links: set[str]) -> bool:
+    return len(text) < 300 and sum(len(name) for name in links if name in text) > 0.7 * len(text)
+
+
+def _starts_with_link(text: str, links: set[str]) -> bool:
+    parts = text[:120].split()
+    return any(" ".join(parts[:count]).rstrip(":,") in links for count in range(1, len(parts) + 1))
+
+
+def _shortened(unit: _Unit, asked: set[str]) -> _Unit:
+    """A long passage from its most fitting sentence on."""
+    sentences = re.split(r"(?<=[.!?]) ", unit.quote)
+    start = max(range(len(sentences)), key=lambda index: len(asked.intersection(terms(sentences[index]))))
+    cut = " ".join(sentences[start:])[:_MAX_QUOTE]
+    cut = cut[: cut.rfind(". ") + 1] or cut
+    return replace(unit, quote=cut, answer=cut)

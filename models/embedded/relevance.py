@@ -1,0 +1,42 @@
+"""How promising a link or control is for a goal, going by its words alone."""
+
+from collections.abc import Sequence
+
+from .embedding import load_embedder
+from .goal import read_goal
+from .vocabulary import coverage, mentions, pattern
+
+# A page that lists others says little about the goal, yet leads to the page that does.
+_LISTS_ALL = pattern(r"\b(site ?map|contents|all \w+|a-z|catalog(ue)?|(module|topic|command) index)\b")
+_LISTS_SOME = pattern(
+    r"\b(index|reference|guides?|topics|manual|docs|documentation|how-?tos?|faqs?|help|support|knowledge|articles"
+    r"|products|shop|categories|browse|menu|more|settings|account|about)\b"
+)
+
+
+def relevance(goal: str, texts: Sequence[str]) -> list[float]:
+    """From 0 to 1."""
+    tasks = read_goal(goal).tasks
+    subject = " ".join(task.subject for task in tasks)
+    names = [
+        value.text
+        for task in tasks
+        for value in task.values
+        if value.origin == "quoted" or " " in value.text or not value.text.isalpha()
+    ]
+    fits: list[float] = []
+    for text, similarity in zip(texts, load_embedder().similarity(goal, texts), strict=True):
+        fit = 0.85 * max(similarity, 0.0) + 0.2 * coverage(subject, text)
+        fit += (1 - fit) * (0.4 if any(mentions(text, name) for name in names) else _hub_worth(text))
+        fits.append(min(fit, 1.0))
+    return fits
+
+
+def _hub_worth(text: str) -> float:
+    name, _, address = text.rpartition(" (") if text.endswith(")") else (text, "", "")
+    name = name.partition(": ")[0]
+    if len(name.split()) > 5:
+        return 0.15 * address.endswith("index)")
+    if _LISTS_ALL.search(name):
+        return 0.33
+    return 0.15 * bool(_LISTS_SOME.search(name)) + 0.15 * address.endswith("index)")

@@ -123,11 +123,9 @@ class Briefing:
         return self.notes() if self.situation.settings.encoder == "separate" else self.steps()
 
     def outputs(self) -> str:
-        steps = fresh_outputs(self.situation.history)
-        limit = _OUTPUT_CHARACTERS * self.fit.scale / max(1, len(steps))
         texts: list[str] = []
-        for step in steps:
-            output = excerpt(step.result.output, limit, f"{step.command} {self._query}")
+        for step in fresh_outputs(self.situation.history):
+            output = excerpt(step.result.output, _OUTPUT_CHARACTERS * self.fit.scale, f"{step.command} {self._query}")
             texts.append(f"{clip(str(step.command), 200)} returned:\n{output}")
         return page_data("Latest output", "\n".join(texts))
 

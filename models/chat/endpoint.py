@@ -86,7 +86,7 @@ class Endpoint:
             self.refused = self.refused | {name}
 
     def without_keys(self, text: str) -> str:
-        fields: dict[str, object] = vars(self._model)
+        fields = cast(dict[str, object], vars(self._model))
         keys = [value.get_secret_value() for value in fields.values() if isinstance(value, SecretStr)]
         for key in keys:
             text = text.replace(key, "[key]") if len(key) > 5 else text
@@ -107,14 +107,15 @@ class Endpoint:
         options: dict[str, Any] = {}
         if self._is_openai:
             # Through extra_body LangChain does not rename the cap, and the SDK leaves the parsing to us.
-            body = {**(parameters if self._completions else {}), **(cast(Any, self._model).extra_body or {})}
+            body: dict[str, Any] = {
+                **(parameters if self._completions else {}),
+                **(cast(Any, self._model).extra_body or {}),
+            }
             fields |= {"n": None, "max_tokens": None if self._completions else cap}
             options = {"extra_body": body | settings.extra_body, "timeout": request.timeout}
         elif cap:
             fields |= dict.fromkeys(("max_tokens", "max_output_tokens", "num_predict"), cap)
-        known = type(self._model).model_fields
-        model = self._model.model_copy(update={name: value for name, value in fields.items() if name in known})
-        result = model.generate(
+        result = _changed(self._model, fields).generate(
             [messages],
             stop=stop,
             callbacks=config.get("callbacks"),
@@ -153,17 +154,24 @@ def _without_retries(model: LanguageModelLike) -> LanguageModelLike:
     """A copy that sends each request once, so that every request is counted."""
     if not isinstance(model, BaseChatModel):
         return model
-    update: dict[str, Any] = {"disable_streaming": not getattr(model, "streaming", False)}
-    if "max_retries" in type(model).model_fields:
-        update["max_retries"] = 0
+    update: dict[str, Any] = {"max_retries": 0}
     if hasattr(root := getattr(model, "root_client", None), "with_options"):
         client = cast(Any, root).with_options(max_retries=0)
         update |= {"root_client": client, "client": client.chat.completions}
-    copy = model.model_copy(update=update)
-    for name in list(vars(copy)):
+        # A host that streams tokens would switch streaming on, which merges samples and can lose the usage.
+        update["disable_streaming"] = not getattr(model, "streaming", False)
+    copy = _changed(model, update)
+    for name in list(vars(copy)) if copy is not model else []:
         if isinstance(getattr(type(copy), name, None), cached_property):  # a client built with the old setting
             delattr(copy, name)
     return copy
+
+
+def _changed(model: BaseChatModel, fields: dict[str, Any]) -> BaseChatModel:
+    """The user's object is never altered. It is copied only if need be, since a model may keep state."""
+    known = type(model).model_fields
+    update = {name: value for name, value in fields.items() if name in known and getattr(model, name) != value}
+    return model.model_copy(update=update) if update else model
 
 
 def _without_system(messages: Sequence[BaseMessage]) -> list[BaseMessage]:

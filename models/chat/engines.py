@@ -70,7 +70,7 @@ def propose(client: Client, situation: Situation, instructor: Instructor, engine
 
 def _case(situation: Situation) -> Case:
     history, brief = situation.history, Briefing(situation, Fit())
-    outputs = [step.result.output for step in history if step.result.output]
+    outputs = [step.result.output for step in history if step.result.output and step.command.name != SCAN.name]
     return Case(
         objective=situation.goal,
         state=CurrentState(user_inputs=[dict(situation.data)] if situation.data else [], agent_outputs=[*outputs]),

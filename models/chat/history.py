@@ -22,9 +22,9 @@ def commands_history(steps: Sequence[Step], limit: float) -> str:
 
 
 def fresh_outputs(steps: Sequence[Step]) -> list[Step]:
-    """The steps of the latest option that returned something to read."""
-    last = list(takewhile(lambda step: step.intent == steps[-1].intent, reversed(steps[-_DETAILED_STEPS:])))
-    return list({str(step.command): step for step in reversed(last) if step.result.output}.values())
+    """The latest step, if it returned something to read. A refusal after it does not make that stale."""
+    since = takewhile(lambda step: step.refused, reversed(steps[-_DETAILED_STEPS:]))
+    return [step for step in steps[-1 - len(list(since)) :] if step.result.output]
 
 
 def _detailed(step: Step, steps: Sequence[Step]) -> str:

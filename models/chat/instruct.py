@@ -11,7 +11,7 @@ from langchain_core.messages import BaseMessage
 from pydantic import JsonValue
 
 from ...errors import SetupError
-from ...state import Observation, Record
+from ...state import Observation, Record, Tab
 from .briefing import PAGE_CHARACTERS, page_data, page_text, prompt_file, today, user_message
 from .client import Client
 from .excerpts import UNTRUSTED_RULE, clip, excerpt, latest, untrusted
@@ -82,6 +82,7 @@ class Case:
     state: CurrentState
     past: Past
     observation: Observation
+    tab_info: str = ""  # in place of the observation's tabs
     images: Sequence[bytes] = ()
     knowledge: str = ""
     extras: Sequence[str] = ()  # further parts of the prompt
@@ -124,16 +125,13 @@ class Instructor:
         page = page_text(seen, PAGE_CHARACTERS * fit.scale, case.objective)
         sighted = bool(case.images) and fit.images
         past = latest([f"- {clip(text, 400)}" for text in case.past.previous_instructions], 500 + 6_000 * fit.scale)
-        tabs = [
-            f"{tab.index}{' (active)' * tab.active}: {clip(tab.title, 80)} {clip(tab.url, 160)}" for tab in seen.tabs
-        ]
         values = {
             "examples": "\n\n".join(filter(None, [self.examples, case.knowledge])),
             "objective": case.objective,
             "previous_instructions": untrusted("\n".join(past)) if past else _NONE,
             "last_engine": ENGINE_NAMES.get(case.past.last_engine, case.past.last_engine),
             "current_state": _state(case, fit),
-            "tab_info": untrusted("\n".join(tabs[:20]) or f"0 (active): {clip(seen.title, 80)} {clip(seen.url, 160)}"),
+            "tab_info": untrusted(case.tab_info or _tabs(seen)),
             "date": today(),
             "url": untrusted(clip(seen.url, 300)),
             "page": untrusted(page),
@@ -145,6 +143,13 @@ class Instructor:
             "" if sighted or "{page}" in self.template else page_data("There is no screenshot. The page as text", page),
             UNTRUSTED_RULE,
         ]
+
+
+def _tabs(seen: Observation) -> str:
+    tabs = seen.tabs[:20] or [Tab(index=0, url=seen.url, title=seen.title, active=True)]
+    return "\n".join(
+        f"{tab.index}{' (active)' * tab.active}: {clip(tab.title, 80)} {clip(tab.url, 160)}" for tab in tabs
+    )
 
 
 def _state(case: Case, fit: Fit) -> str:
@@ -164,9 +169,10 @@ def _braced(names: Sequence[str]) -> str:
 def read_instruction(text: str) -> Instruction:
     parts = _labelled(text) or _from_json(text)
     named = parts.get("next_engine", parts.get("engine", "")).strip().partition("\n")[0].lower()
-    engine = next((engine for word, engine in _ENGINE_WORDS.items() if word in named), None)
-    if engine is None:
+    word = next((word for word in _ENGINE_WORDS if word in named), None)
+    if word is None:
         raise ValueError(f"it needs a line 'Next engine:' with one of {', '.join(ENGINE_NAMES.values())}")
+    engine = _ENGINE_WORDS[word]
     instruction = re.sub(r"^```\w*\n|\n?```$", "", parts.get("instruction", "").strip()).strip()
     if engine != "complete":
         instruction = " ".join(_items(instruction))

@@ -28,6 +28,9 @@ def schema_model(json_schema: Mapping[str, Any]) -> type[BaseModel]:
                 raise ValueError(f"{error.json_path}: {error.message[:200]}")
         return _filled(value, schema, schema)
 
+    def given_schema(*_: object, **__: object) -> dict[str, Any]:
+        return schema
+
     validators: dict[str, Any] = {"_check": model_validator(mode="before")(staticmethod(check))}
     properties = _resolved(schema, schema).get("properties")
     if properties:
@@ -36,7 +39,8 @@ def schema_model(json_schema: Mapping[str, Any]) -> type[BaseModel]:
         base = create_model("Result", __config__=config, __validators__=validators, **fields)
     else:
         base = create_model("Result", __base__=RootModel[JsonValue], __validators__=validators)
-    return type("Result", (base,), {"model_json_schema": staticmethod(lambda *_, **__: schema), "__module__": __name__})
+    members: dict[str, Any] = {"model_json_schema": staticmethod(given_schema), "__module__": __name__}
+    return cast(type[BaseModel], type("Result", (base,), members))
 
 
 def _checked(given: object) -> dict[str, Any]:

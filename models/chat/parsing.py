@@ -11,6 +11,7 @@ Reply = TypeVar("Reply", bound=BaseModel)
 _TAGS = "think|thinking|thought|reasoning"
 _LANDMARK = re.compile(rf"<(?P<opens>{_TAGS})>|(?P<closes></(?:{_TAGS})>)|\{{(?=\s*[\"}}])", re.IGNORECASE)
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])', re.DOTALL)
+_STRUCTURE = re.compile(rf'[{{}}]|(?P<outside>```|</(?:{_TAGS})>)|"(?:(?!</(?:{_TAGS})>)[^"\\\n]|\\.)*"?')
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -32,7 +33,7 @@ def json_objects(text: str) -> list[dict[str, JsonValue]]:
         answer, objects = _scan(mended)
     if not objects:
         raise ValueError("it held no complete JSON object" if answer else "it was empty")
-    return [value for _, value in sorted(objects[::-1], key=lambda found: not found[0])]
+    return [value for _, value in sorted(objects, key=lambda found: found[0])][::-1]
 
 
 def parse_reply(text: str, schema: type[Reply]) -> Reply:
@@ -81,10 +82,10 @@ def _decode(text: str, start: int) -> tuple[dict[str, JsonValue] | None, int]:
 def _end_of_broken_object(text: str, start: int) -> int:
     """Skipping it whole keeps a part of it from passing for the reply."""
     depth = 0
-    for match in re.compile(rf"[{{}}]|```|</(?:{_TAGS})>").finditer(text, start):
-        if match[0] not in ("{", "}"):
+    for match in _STRUCTURE.finditer(text, start):
+        if match["outside"]:
             return match.start()
-        depth += 1 if match[0] == "{" else -1
+        depth += {"{": 1, "}": -1}.get(match[0], 0)
         if depth == 0:
             return match.end()
     return len(text)

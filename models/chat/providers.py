@@ -97,7 +97,7 @@ def _other_provider(provider: str, model: str, base_url: str | None) -> BaseChat
 
     options: dict[str, Any] = {"base_url": base_url} if base_url else {}
     try:
-        return init_chat_model(model, model_provider=provider, **options)
+        return cast(BaseChatModel, init_chat_model(model, model_provider=provider, **options))
     except ImportError as error:
         raise ImportError(f"Cannot load {provider}:{model}. {' '.join(str(error).split())}") from None
     except Exception as error:

@@ -1,13 +1,12 @@
 """The result in the user's schema. What was not found is None, or an empty list, even where the schema requires it."""
 
 import json
-import operator
+import re
 from copy import copy
-from functools import reduce
 from types import UnionType
-from typing import Any, cast, get_args, get_origin
+from typing import Annotated, Any, Union, cast, get_args, get_origin
 
-from pydantic import BaseModel, JsonValue, RootModel, ValidationError, create_model, model_validator
+from pydantic import BaseModel, JsonValue, PlainValidator, RootModel, ValidationError, create_model, model_validator
 
 from ..reasoner import Situation
 from .briefing import Briefing, compose, page_data
@@ -29,7 +28,8 @@ def structure(client: Client, situation: Situation, answer: str, schema: type[Ba
         return [wanted, brief.task(), brief.findings(), brief.page(_PAGE_CHARACTERS), page_data("The answer", answer)]
 
     def read(text: str) -> BaseModel:
-        value = json_objects(text)[0]
+        bare = re.sub(r"^```\w*|```$", "", text).strip()
+        value = json_objects(f'{{"result": {bare}}}' if wrapped and bare.startswith("[") else text)[0]
         names = {"result"} if wrapped else set(schema.model_json_schema().get("properties", value))
         if value and not names & value.keys():
             raise ValueError(f"its keys must be {', '.join(sorted(names))}")
@@ -61,7 +61,7 @@ def _without_nulls(value: JsonValue) -> JsonValue:
 
 def _empty(annotation: Any) -> Any:
     kind = get_origin(annotation) or annotation
-    return kind() if kind in (list, dict, set) else None
+    return cast(Any, kind)() if kind in (list, dict, set) else None
 
 
 def _lenient(annotation: Any, twins: dict[type[BaseModel], type[BaseModel]]) -> Any:
@@ -70,12 +70,14 @@ def _lenient(annotation: Any, twins: dict[type[BaseModel], type[BaseModel]]) -> 
         arguments = tuple(_lenient(argument, twins) for argument in get_args(annotation))
         if arguments == get_args(annotation):
             return annotation
-        return reduce(operator.or_, arguments) if origin is UnionType else origin[arguments]
-    if not (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
+        return (cast(Any, Union) if origin is UnionType else origin)[arguments]
+    if not isinstance(annotation, type(BaseModel)):
         return annotation
     if annotation not in twins:
-        twins[annotation] = annotation  # ends the recursion of a model that holds itself
+        twins[annotation] = annotation  # under construction
         twins[annotation] = _twin(annotation, twins)
+    if twins[annotation] is annotation:  # a model that holds itself: its twin is looked up when it is needed
+        return Annotated[Any, PlainValidator(lambda value: twins[annotation].model_validate(value))]
     return twins[annotation]
 
 
@@ -89,14 +91,16 @@ def _twin(model: type[BaseModel], twins: dict[type[BaseModel], type[BaseModel]])
     # A rule across fields cannot be checked while one of them is empty.
     rules = model.__pydantic_decorators__.model_validators
     waived: dict[str, Any] = {
-        name: _unless_gaps(rule.func) for name, rule in rules.items() if rule.info.mode == "after"
+        name: _unless_gaps(rule.func, model) for name, rule in rules.items() if rule.info.mode == "after"
     }
     return create_model(model.__name__, __base__=model, __validators__=waived, **fields)
 
 
-def _unless_gaps(rule: Any) -> Any:
+def _unless_gaps(rule: Any, model: type[BaseModel]) -> Any:
+    required = {name for name, field in model.model_fields.items() if field.is_required()}
+
     def check(self: BaseModel) -> BaseModel:
-        return rule(self) if self.model_fields_set >= type(self).model_fields.keys() else self
+        return rule(self) if self.model_fields_set >= required else self
 
     return model_validator(mode="after")(check)
 

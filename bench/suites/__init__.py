@@ -1,0 +1,1 @@
+"""The suites. Each module's `load(data, split)` gives its tasks."""

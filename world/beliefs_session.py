@@ -9,7 +9,7 @@ from ..state import BeliefEvent, Command, Inspected, Moved, Place, PlaceFound, P
 from . import beliefs_queries
 from .beliefs import Beliefs
 from .beliefs_names import kind_of
-from .priors import PRIORS, Scene, Tallies
+from .priors import PRIORS, Counts, Tallies
 
 
 @runtime_checkable
@@ -27,7 +27,7 @@ class Searchable(Protocol):
         """The weights, changed by what the task itself says."""
         ...
 
-    def training_scenes(self) -> Iterable[Scene]: ...
+    def training_counts(self) -> Counts: ...
 
     def reveals(self, command: Command) -> Sequence[str]:
         """The places that the command would bring into view."""
@@ -82,8 +82,7 @@ class SessionBeliefs(Beliefs):
     @cached_property
     def _tallies(self) -> Tallies:
         tallies = PRIORS.load(self.settings, self._session.world)
-        for scene in self._session.training_scenes():
-            tallies.count(scene)
+        tallies.include(self._session.training_counts())
         return tallies
 
     def _weigh(self, thing: str, places: Sequence[PlaceFound]) -> Sequence[float]:

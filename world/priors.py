@@ -8,6 +8,8 @@ from .shelf import Shelf, Stored
 
 # One scene: the kind of each place that was searched, and the kinds of things in it.
 Scene = Sequence[tuple[str, Iterable[str]]]
+# Kind of thing -> kind of place -> finds and looks.
+Counts = Mapping[str, Mapping[str, tuple[int, int]]]
 
 _PSEUDO_LOOKS = 1.0  # what a guess is worth, before experience overrides it
 _BLIND_RATE = 0.1
@@ -26,6 +28,11 @@ class Tallies(Stored):
             _add(self.looks.setdefault(thing, {}), looks)
         for (thing, kind), count in finds.items():
             _add(self.finds.setdefault(thing, {}), {kind: count})
+
+    def include(self, counts: Counts) -> None:
+        for thing, kinds in counts.items():
+            _add(self.finds.setdefault(thing, {}), {kind: finds for kind, (finds, _) in kinds.items()})
+            _add(self.looks.setdefault(thing, {}), {kind: looks for kind, (_, looks) in kinds.items()})
 
     def weights(self, thing: str, places: Sequence[PlaceFound]) -> list[float]:
         """The smoothed rate of finding the thing in each kind of place. The guess is that kind's rate for anything."""

@@ -1,0 +1,139 @@
+"""run_config.json and the labels in metrics.json, in the paper's fields."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast
+from urllib.parse import urlsplit
+
+from ...models.choice import EMBEDDED
+from ...tools.text.sciworld.engine import simplifications
+from .catalogue import BUDGETS
+from .conditions import Choices, permutation, uses_oracle
+from .play import Contender
+from .records import FORMAT_VERSION
+
+REDACTED = "***REDACTED***"
+_SECRET_NAME = re.compile(r"key|secret|password|authorization|credential|token$", re.IGNORECASE)
+_CLASSES = {"alfworld": "AlfWorld", "sciworld": "ScienceWorld", "babyai": "BabyAI"}
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked for."""
+
+    world: str
+    out: Path
+    data: Path | None
+    split: str  # unseen or seen
+    run: int | None
+    limit: int | None
+    model: str
+    base_url: str | None
+    choices: Choices
+
+    @property
+    def split_folder(self) -> str:
+        return f"{self.split}_zipf" if self.choices.placement == "zipf" else self.split
+
+    @property
+    def model_folder(self) -> str:
+        name = self.choices.tag or self.model.removeprefix("openai:").rstrip("/").rpartition("/")[2]
+        return re.sub(r"[^\w.+-]|^\.", "_", name) or "model"
+
+
+def labels(request: Request, contender: Contender) -> dict[str, Any]:
+    world, settings = request.world, contender.settings
+    folder = permutation(world, settings)
+    has_example = world != "babyai" and settings.policy in ("react", "reflact") and request.model != EMBEDDED
+    return {
+        "method": f"{contender.mode}_{folder}",
+        "model": request.model_folder,
+        "split": request.split_folder,
+        "max_steps": settings.max_steps if contender.own_budget else BUDGETS[world],
+        "temperature": 0.0 if settings.proposals == 1 else 1.0,
+        "debug": False,
+        "icl_path": f"sira.tools.text.{world}.manual" if has_example else None,
+        "icl_format": "first" if has_example else None,
+        "simplification": simplifications("") if world == "sciworld" else None,
+        "agent": contender.mode,
+        "permutation": folder,
+        "families": request.choices.families or None,
+        "oracle": uses_oracle(world, settings),
+        "version": FORMAT_VERSION,
+    }
+
+
+def run_config(request: Request, contender: Contender) -> dict[str, Any]:
+    world, settings, choices, label = request.world, contender.settings, request.choices, labels(request, contender)
+    endpoint = {"api_base": _without_credentials(request.base_url), "api_key": os.environ.get("OPENAI_API_KEY")}
+    config = {
+        "version": FORMAT_VERSION,
+        "output_path": str(contender.folder),
+        "split": request.split_folder,
+        "exp_config": {
+            "benchmark": world,
+            "agent": contender.mode,
+            "permutation": label["permutation"],
+            "task": {"task_class": _CLASSES[world], "filepath": request.data and str(request.data)},
+            "env_config": {
+                "env_class": _CLASSES[world],
+                "instruction_path": f"sira.tools.text.{world}",
+                **{name: label[name] for name in ("max_steps", "icl_path", "icl_format", "simplification", "oracle")},
+                "walle_max_retries": settings.max_refusals,
+                "push_mode": settings.belief == "push",
+                "placement": choices.placement,
+                "num_dists": 0 if world == "babyai" else None,
+                "prompt_max_obs": settings.turn_window,
+                "prompt_compact_walle": settings.turn_window is not None,
+            },
+        },
+        "agent_config": {
+            "agent_class": "embedded" if request.model == EMBEDDED else "chat",
+            "config": {
+                **endpoint,
+                "model_name": request.model,
+                "model_tag": choices.tag,
+                "max_completion_tokens": settings.output_cap,
+                "temperature": label["temperature"],
+                "extra_body": settings.extra_body,
+            },
+        },
+        "cli_args": {
+            **dict.fromkeys(("exp_path", "agent_path", "agent_config")),
+            **endpoint,
+            "exp_config": f"{world}_{label['method']}",
+            "method": label["method"],
+            "split": "test" if request.split == "unseen" else "dev",
+            "run": request.run,
+            "part_num": 1,
+            "part_idx": -1,
+            "model_name": request.model,
+            "max_steps": settings.max_steps if contender.own_budget else None,
+            "debug": False,
+            "debug_n": request.limit,
+            "override": choices.override,
+            "families": label["families"],
+            "output_dir": str(request.out),
+            "placement": choices.placement,
+        },
+        "settings": settings.model_dump(mode="json"),
+    }
+    return _redacted(config)
+
+
+def _redacted(value: Any, name: str = "") -> Any:
+    if value is not None and _SECRET_NAME.search(name):
+        return REDACTED
+    if isinstance(value, Mapping):
+        return {key: _redacted(part, str(key)) for key, part in cast(Mapping[Any, Any], value).items()}
+    return [_redacted(part) for part in cast(list[Any], value)] if isinstance(value, list) else value
+
+
+def _without_credentials(url: str | None) -> str | None:
+    if url is None:
+        return None
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query=parts.query and REDACTED).geturl()

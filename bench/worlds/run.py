@@ -1,0 +1,158 @@
+"""Runs a benchmark into the paper's folders, and skips the episodes that they hold."""
+
+import json
+import os
+import sys
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from ...errors import SetupError, SiraError
+from ...files import write_atomically
+from ...models.choice import default_model
+from ...runner.batch.pool import run_all
+from ...settings import resolve_settings
+from .catalogue import Episode, episodes_of, sample, split_name
+from .conditions import CONDITIONS, condition_named, permutation, split_choices
+from .config import Request, labels, run_config
+from .metrics import metrics_of
+from .play import Contender, Match, play
+from .records import Played, read_folder
+
+_BABYAI_WINDOW = 16
+_MAY_DIFFER = ("timeout", "concurrency", "screenshots", "output_cap_field")  # between runs into one folder
+_MOST_ERRORS_IN_A_ROW = 5
+
+
+def run_world(
+    world: str,
+    *,
+    out: Path | None = None,
+    data: Path | None = None,
+    split: str | None = None,
+    run: int | None = None,
+    limit: int | None = None,
+    model: str | None = None,
+    base_url: str | None = None,
+    mode: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    ray: str | None = None,
+) -> dict[str, Any]:
+    """Returns the content of metrics.json with its `output_path`; for several conditions, a list under `conditions`."""
+    choices, changes = split_choices(settings or {})
+    base_url = base_url or os.environ.get("OPENAI_BASE_URL")
+    out = (out or Path("outputs")).expanduser().absolute()
+    request = Request(
+        world, out, data, split_name(split), run, limit, model or default_model(base_url), base_url, choices
+    )
+    names = dict.fromkeys(map(condition_named, choices.condition)) or [None]
+    contenders = list({c.folder: c for name in names for c in [_contender(request, mode, name, changes)]}.values())
+    episodes = episodes_of(world, request.split, data, choices.placement)
+    episodes = sample(episodes, choices.families, choices.per_task)[:limit]
+    for contender in contenders:
+        _check_folder(request, contender)
+
+    variables = {name: value for name, value in os.environ.items() if name.startswith(("OPENAI_", "SIRA_"))}
+    matches = [
+        Match(world, episode, waiting, request.model, base_url, variables)
+        for episode in episodes
+        if (waiting := [each for each in contenders if choices.override or not _is_finished(each, episode)])
+    ]
+    logs = {contender.folder: [f"{len(episodes)} episodes of {world}"] for contender in contenders}
+    errors = 0
+    with closing(_results(matches, workers, ray)) as results:
+        for number, (match, outcome) in enumerate(results, start=1):
+            if isinstance(outcome, SiraError):
+                raise outcome
+            for contender, played in zip(match.contenders, outcome, strict=True):
+                ending = played.ending
+                line = f"{match.episode.id}: {ending.terminate_reason}, {ending.steps} steps, reward {ending.reward}"
+                logs[contender.folder].append(line)
+                _write_config(request, contender, logs[contender.folder])
+                played.save(contender.folder / f"{match.episode.id}.json")
+                print(f"[{number}/{len(matches)}] {permutation(world, contender.settings)} {line}", file=sys.stderr)
+                errors = 0 if ending.finished else errors + 1
+                if errors >= _MOST_ERRORS_IN_A_ROW:
+                    raise SiraError(
+                        f"Stopped after {errors} errors in a row; a rerun goes on. {ending.terminate_reason}"
+                    )
+    reports = [_conclude(request, contender, logs[contender.folder]) for contender in contenders]
+    return reports[0] if len(reports) == 1 else {"conditions": reports}
+
+
+def describe(report: Mapping[str, Any]) -> str:
+    if "conditions" in report:
+        return "\n".join(map(describe, report["conditions"]))
+    oracle = " (oracle check)" if report["oracle"] else ""
+    return (
+        f"{report['method']}{oracle}: {report['n_success']} of {report['n_tasks']} solved, "
+        f"{report['total_steps']} steps, {report['total_queries']} queries, "
+        f"{report['total_walle_rejections']} refusals, {report['total_requests']} requests. {report['output_path']}"
+    )
+
+
+def _contender(request: Request, mode: str | None, condition: str | None, changes: Mapping[str, Any]) -> Contender:
+    mode = mode or ("adaptive" if condition == "ours" else "react")
+    # One test episode must not teach the next, unless that is asked for.
+    defaults = {"memory": "off", "turn_window": _BABYAI_WINDOW if request.world == "babyai" else None}
+    settings = resolve_settings(mode, {**defaults, **(CONDITIONS[condition][1] if condition else {}), **changes})
+    parts = (request.world, mode, permutation(request.world, settings), request.model_folder, request.split_folder)
+    folder = request.out.joinpath(*parts, "" if request.run is None else f"run{request.run}")
+    return Contender(mode, settings, "max_steps" in changes, folder)
+
+
+def _check_folder(request: Request, contender: Contender) -> None:
+    """Episodes that were played under other settings must not be averaged with these."""
+    nearest = next(folder for folder in (contender.folder, *contender.folder.parents) if folder.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise SetupError(f"Cannot write results below {nearest}: choose another --out.")
+    try:
+        earlier = dict(json.loads((contender.folder / "run_config.json").read_bytes())["settings"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return
+    for name, value in run_config(request, contender)["settings"].items():
+        if earlier.get(name, value) != value and name not in _MAY_DIFFER and not request.choices.override:
+            raise SetupError(
+                f"{contender.folder} was played with {name}={earlier[name]!r}, not {value!r}: "
+                "choose another --out or --run, or replace it with --set override=true."
+            )
+
+
+def _is_finished(contender: Contender, episode: Episode) -> bool:
+    path = contender.folder / f"{episode.id}.json"
+    if not path.exists():
+        return False
+    ending = Played.load(path).ending
+    if ending.trial not in (None, episode.trial):
+        raise SetupError(f"{path} is of another game, {ending.trial}: use the same --data, or another --out.")
+    return ending.finished
+
+
+def _results(
+    matches: Sequence[Match], workers: int | None, ray: str | None
+) -> Generator[tuple[Match, list[Played] | SiraError]]:
+    if ray is None and workers in (None, 1):
+        yield from ((match, play(match)) for match in matches)
+        return
+    with closing(run_all(play, matches, workers=workers, ray=ray)) as finished:
+        for done in finished:
+            yield done.item, done.value or SiraError(f"Episode {done.item.episode.id} crashed: {done.error}")
+
+
+def _write_config(request: Request, contender: Contender, log: Sequence[str]) -> None:
+    """Not before an episode has been played, so that a failed start leaves nothing behind."""
+    contender.folder.mkdir(parents=True, exist_ok=True)
+    path = contender.folder / "run_config.json"
+    if request.choices.override or not path.exists():
+        write_atomically(path, json.dumps(run_config(request, contender), indent=2))
+    write_atomically(contender.folder / "log.txt", "\n".join([*log, ""]))
+
+
+def _conclude(request: Request, contender: Contender, log: Sequence[str]) -> dict[str, Any]:
+    metrics = metrics_of(read_folder(contender.folder)).model_dump() | labels(request, contender)
+    report = {**metrics, "output_path": str(contender.folder)}
+    write_atomically(contender.folder / "metrics.json", json.dumps(metrics, indent=2))
+    _write_config(request, contender, [*log, describe(report)])
+    return report

@@ -1,0 +1,1 @@
+"""BabyAI-Text: one MiniGrid room, described in words."""

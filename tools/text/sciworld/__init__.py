@@ -1,0 +1,1 @@
+"""ScienceWorld: school science tasks on a Java simulator."""

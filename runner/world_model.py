@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 from lxml import etree
 from pydantic import BaseModel, ValidationError
@@ -78,6 +78,7 @@ class WorldModel(ChatReasoner):
         images = [screenshots] if isinstance(screenshots, bytes) else list(screenshots)
         tab_info = ""
         if not isinstance(observation, Observation):
+            observation = _mapping("observation", observation)
             tab_info = str(observation.get("tab_info") or "")
             images += _images_at(observation.get("screenshots_path"))
             observation = _observation(observation)
@@ -85,8 +86,8 @@ class WorldModel(ChatReasoner):
             raise SetupError("A screenshot must be the bytes of a PNG or JPEG image.")
         case = Case(
             objective=objective,
-            state=state if isinstance(state, CurrentState) else _state(state or {}),
-            past=past if isinstance(past, Past) else _past(past or {}),
+            state=state if isinstance(state, CurrentState) else _state(_mapping("state", state or {})),
+            past=past if isinstance(past, Past) else _past(_mapping("past", past or {})),
             observation=observation,
             tab_info=tab_info,
             images=[] if self._alone.settings.vision == "off" else images,
@@ -135,6 +136,12 @@ def _validated(shape: type[Shape], name: str, fields: Mapping[str, Any]) -> Shap
         return shape.model_validate(fields)
     except ValidationError as error:
         raise SetupError(f"Bad {name}: {describe(error)}.") from None
+
+
+def _mapping(name: str, given: object) -> Mapping[str, Any]:
+    if not isinstance(given, Mapping):
+        raise SetupError(f"The {name} must be a dictionary or sira's own record, but is {type(given).__name__}.")
+    return cast(Mapping[str, Any], given)
 
 
 def _state(given: Mapping[str, Any]) -> CurrentState:

@@ -1,6 +1,7 @@
 """The parts that prompts are made of. What stays the same comes first, so that providers can cache it."""
 
 import base64
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -8,10 +9,11 @@ from functools import cache
 from pathlib import Path
 from string import Template
 from typing import Any
+from urllib.parse import urldefrag
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
-from ...state import Observation
+from ...state import Observation, Tab
 from ..reasoner import Situation
 from .excerpts import UNTRUSTED_RULE, clip, excerpt, latest, untrusted
 from .exchange import Fit
@@ -24,7 +26,7 @@ _FINDINGS_CHARACTERS = 24_000
 _NOTES_CHARACTERS = 24_000
 _STEPS_CHARACTERS = 5_000
 _CONVERSATION_CHARACTERS = 6_000
-_PLACES = 8
+_PLACES = 5
 
 
 @cache
@@ -65,12 +67,20 @@ def page_text(observation: Observation, limit: float, query: str) -> str:
     text = observation.text or observation.full_text
     beside = [
         ("URL", observation.url),
+        ("Title", observation.title),
         ("Open dialog", observation.dialog or ""),
+        *(("Downloaded", Path(path).name) for path in observation.downloads[-5:]),
         *(("Alert", alert) for alert in observation.alerts[:5]),
     ]
     said = " ".join(text.split())
     header = [f"{label}: {clip(value, 300)}" for label, value in beside if clip(value, 300).rstrip("…") not in said]
-    return "\n".join([*header, excerpt(text, limit, query)])
+    tabs = tab_lines(observation) if len(observation.tabs) > 1 else []
+    return "\n".join([*header, *tabs, excerpt(text, limit, query)])
+
+
+def tab_lines(observation: Observation) -> list[str]:
+    tabs = observation.tabs[:20] or [Tab(index=0, url=observation.url, title=observation.title, active=True)]
+    return [f"Tab {tab.index}{' (active)' * tab.active}: {clip(tab.title, 80)} {clip(tab.url, 160)}" for tab in tabs]
 
 
 @dataclass(frozen=True)
@@ -141,11 +151,16 @@ class Briefing:
         return page_data("Current state (predicted)", excerpt(summary, 500 + 12_000 * self.fit.scale, self._query))
 
     def places(self) -> str:
+        """Links that the page's text shows anyway are left out."""
+        seen = self.situation.observation
+        shown = {int(ref) for ref in re.findall(r"\[(\d{1,9}) ", seen.text)}
+        linked = {urldefrag(element.href).url for element in seen.elements if element.href and element.ref in shown}
+        elsewhere = [place for place in self.situation.places if place.id not in linked]
         lines = [
             f"- {clip(place.label, 80)} {clip(place.id, 200)} ({place.probability:.0%})"
-            for place in self.situation.places[: round(_PLACES * min(1, self.fit.scale * 4))]
+            for place in elsewhere[: round(_PLACES * min(1, self.fit.scale * 4))]
         ]
-        return page_data("Places not yet searched, likeliest first", "\n".join(lines))
+        return page_data("Other places to look, by a rough estimate", "\n".join(lines))
 
     def warnings(self) -> str:
         lines = [f"- {clip(warning, 300)}" for warning in self.situation.warnings[-10:]]

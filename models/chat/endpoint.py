@@ -22,7 +22,7 @@ from .failures import Failure
 # What a request can do without, and how a refusal names it.
 _DISPENSABLE = {
     "images": r"image|vision|multi-?modal|content\W+must be a string",
-    "n": r"(?<![\w\\])n(?![\w'])|candidate_?count|multiple (candidates|choices|completions)|one completion choice",
+    "n": r"(?<![\w\\])n\b|candidate_?count|multiple (candidates|choices|completions)|one completion choice",
     "top_p": r"top_p",
     "temperature": r"temperature",
     "response_format": r"response_?format|json_?schema|json mode|structured output|guided|grammar",

@@ -186,7 +186,7 @@ class Exchange(Generic[T]):
             input_tokens=sent,
             output_tokens=received,
             characters=characters,
-            cost=next((cost for cost in costs if cost is not None), None),
+            cost=next((cost for cost in costs if cost is not None), None) if replies else 0.0,
             seconds=seconds,
         )
 
@@ -219,7 +219,8 @@ class Exchange(Generic[T]):
         said = endpoint.without_keys(failure.message)[:300].rstrip(".")
         provider = endpoint.address or "The provider"
         if failure.kind == "key":
-            raise SetupError(f"{provider} refused the API key for {endpoint.name}: check the key and its permissions.")
+            why = "check the key and its permissions" if "key" in failure.wording else said  # it may quote the key
+            raise SetupError(f"{provider} refused the API key for {endpoint.name}: {why}.")
         if failure.kind == "model":
             raise SetupError(f"{provider} has no model {endpoint.name!r}: check the model's name and the base URL.")
         if failure.kind == "quota":

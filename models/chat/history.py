@@ -100,5 +100,5 @@ def _source(url: str) -> str:
 
 
 def _line(finding: Finding, quotes: bool) -> str:
-    quote = f' Quote: "{" ".join(finding.quote.split())}"' if quotes and finding.quote else ""
+    quote = f' (quote: "{" ".join(finding.quote.split())}")' if quotes and finding.quote else ""
     return f"- {clip(finding.text, 4000)}{quote}"

@@ -11,8 +11,8 @@ from langchain_core.messages import BaseMessage
 from pydantic import JsonValue
 
 from ...errors import SetupError
-from ...state import Observation, Record, Tab
-from .briefing import PAGE_CHARACTERS, page_data, page_text, prompt_file, today, user_message
+from ...state import Observation, Record
+from .briefing import PAGE_CHARACTERS, page_data, page_text, prompt_file, tab_lines, today, user_message
 from .client import Client
 from .excerpts import UNTRUSTED_RULE, clip, excerpt, latest, untrusted
 from .exchange import Fit, Question, Run
@@ -131,7 +131,7 @@ class Instructor:
             "previous_instructions": untrusted("\n".join(past)) if past else _NONE,
             "last_engine": ENGINE_NAMES.get(case.past.last_engine, case.past.last_engine),
             "current_state": _state(case, fit),
-            "tab_info": untrusted(case.tab_info or _tabs(seen)),
+            "tab_info": untrusted(case.tab_info or "\n".join(tab_lines(seen))),
             "date": today(),
             "url": untrusted(clip(seen.url, 300)),
             "page": untrusted(page),
@@ -143,13 +143,6 @@ class Instructor:
             "" if sighted or "{page}" in self.template else page_data("There is no screenshot. The page as text", page),
             UNTRUSTED_RULE,
         ]
-
-
-def _tabs(seen: Observation) -> str:
-    tabs = seen.tabs[:20] or [Tab(index=0, url=seen.url, title=seen.title, active=True)]
-    return "\n".join(
-        f"{tab.index}{' (active)' * tab.active}: {clip(tab.title, 80)} {clip(tab.url, 160)}" for tab in tabs
-    )
 
 
 def _state(case: Case, fit: Fit) -> str:

@@ -13,6 +13,7 @@ from ..world.loops import did_nothing
 
 def propose(state: PlannerState, run: Run) -> PlannerState:
     tree, parent = state.get("candidates", []), state.get("expanding")
+    run.foresight.has_news = False
     proposal = run.parts.reasoner.propose(run.situation(state.get("belief", ""), path_to(tree, parent)))
     options = sorted(proposal.candidates, key=lambda candidate: -candidate.confidence)
     if parent is None:

@@ -17,21 +17,28 @@ def score(state: PlannerState, run: Run) -> PlannerState:
         scores = run.parts.reasoner.judge(situation, predicted)
         judged = [each.model_copy(update={"score": mark}) for each, mark in zip(predicted, scores, strict=True)]
         tree = replaced(tree, _weighed(replaced(fresh, judged), run.settings.policy_weight))
-    expanded = state.get("expanded", [])
+    expanded, earlier = state.get("expanded", []), state.get("earlier", [])
+    if parent is None and _worth_thinking_again(run, earlier):
+        return {"candidates": [], "earlier": [*earlier, *tree]}
     following = _next_to_expand(tree, expanded, run.settings)
     if following is None:
         return {"candidates": tree, "expanding": None}
     return {"candidates": tree, "expanding": following, "expanded": [*expanded, following]}
 
 
+def _worth_thinking_again(run: Run, earlier: Sequence[Candidate]) -> bool:
+    """A foreseen page offers new links. Where the policy costs no request, asking it again beats walking there."""
+    settings = run.settings
+    is_free = run.accounts.usage().requests == 0 and settings.depth == 1 and settings.belief != "off"
+    return run.foresight.has_news and is_free and len(earlier) < settings.expansions * settings.candidates
+
+
 def _weighed(siblings: Sequence[Candidate], policy_weight: float) -> list[Candidate]:
-    scores = [each.score for each in siblings if each.score is not None]
-    if not scores:
+    if all(each.score is None for each in siblings):
         return []
-    neutral = sum(scores) / len(scores)  # so that a missing prediction neither helps nor hurts
 
     def value(candidate: Candidate) -> float:
-        critic = neutral if candidate.score is None else candidate.score
+        critic = candidate.confidence if candidate.score is None else candidate.score
         return policy_weight * candidate.confidence + (1 - policy_weight) * critic
 
     return [each.model_copy(update={"value": value(each)}) for each in siblings]

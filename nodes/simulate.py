@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
+from ..links import page_address
 from ..models.reasoner import Situation
 from ..runtime.run import Run
 from ..runtime.screening import objection
@@ -12,7 +13,7 @@ from ..tools.environment import Previewing
 from ..tools.loop import wait
 from ..world.elements import destination, target_of
 
-_EXCERPT = 400
+_TELLING = 0.1  # a lower probability means only that the link's words say little
 
 
 def simulate(state: PlannerState, run: Run) -> PlannerState:
@@ -31,7 +32,11 @@ def _ask(source: Source, run: Run, situation: Situation, waiting: Sequence[Candi
     if source == "preview":
         return _previewed(run, waiting)
     known = {"rules": _ruled_out, "experience": _remembered, "belief": _believed}[source]
-    return [known(run, each) if len(each.commands) == 1 and each.parent is None else None for each in waiting]
+    # Beyond the real page only an address means anything: refs and rules belong to what is open now.
+    return [
+        known(run, each) if len(each.commands) == 1 and (each.parent is None or _link(run, each)) else None
+        for each in waiting
+    ]
 
 
 def _ruled_out(run: Run, candidate: Candidate) -> Prediction | None:
@@ -40,8 +45,7 @@ def _ruled_out(run: Run, candidate: Candidate) -> Prediction | None:
 
 
 def _remembered(run: Run, candidate: Candidate) -> Prediction | None:
-    command = candidate.commands[0]
-    return run.foresight.experience.predict(run.observation, command, target_of(command, run.observation))
+    return run.foresight.remembered(run.observation, candidate.commands[0])
 
 
 def _believed(run: Run, candidate: Candidate) -> Prediction | None:
@@ -51,33 +55,36 @@ def _believed(run: Run, candidate: Candidate) -> Prediction | None:
         return run.foresight.search.predict(candidate.commands[0])
     url = _link(run, candidate)
     probability = run.foresight.frontier.probability(url) if url else None
-    if probability is None:
+    if probability is None or probability < _TELLING:
         return None
-    return Prediction(source="belief", summary=f"Opens {url}", effect="navigates", url=url, probability=probability)
+    summary = f"Opens {url}, which is or leads to the goal's page with probability {probability:.2f}"
+    return Prediction(source="belief", summary=summary, effect="navigates", url=url, probability=probability)
 
 
 def _previewed(run: Run, candidates: Sequence[Candidate]) -> list[Prediction | None]:
-    session, limit = run.session, run.settings.max_page_loads
+    session, foresight, limit = run.session, run.foresight, run.settings.max_page_loads
     links = [_link(run, candidate) for candidate in candidates]
-    if run.settings.preview and isinstance(session, Previewing):
-        unseen = [url for url in dict.fromkeys(links) if url and url not in run.foresight.previews]
-        unseen = unseen[: limit and max(0, limit - run.page_loads - 1)]
+    if isinstance(session, Previewing) and _preview_can_see(run):
+        unseen = [url for url in dict.fromkeys(links) if url and url not in foresight.fetched]
+        unseen = unseen[: limit and max(0, limit - run.page_loads - 1)]  # one load is kept for acting
+        loads_before = run.page_loads
 
         async def fetch_all() -> list[Preview | None]:
             return await asyncio.gather(*map(session.preview, unseen))
 
-        for url, preview in zip(unseen, wait(fetch_all()), strict=True):
-            if preview:
-                run.foresight.previews[url] = preview
-                run.foresight.frontier.saw(preview)
-    return [
-        _as_prediction(run.foresight.previews[url]) if url and url in run.foresight.previews else None for url in links
-    ]
+        previews = wait(fetch_all())
+        # A link that was not even fetched says nothing about the site.
+        blind = run.page_loads - loads_before - sum(preview is not None for preview in previews)
+        for url, preview in zip(unseen, previews, strict=True):
+            foresight.previewed(url, preview, loaded=blind > 0)
+            blind -= preview is None
+    return [foresight.preview_of(url) if url else None for url in links]
 
 
-def _as_prediction(preview: Preview) -> Prediction:
-    summary = f"Opens {preview.title!r}: {preview.full_text[:_EXCERPT]}"
-    return Prediction(source="preview", summary=summary, effect="navigates", url=preview.url, title=preview.title)
+def _preview_can_see(run: Run) -> bool:
+    """After a login, a page fetched without cookies is not the page that the browser will get."""
+    logged_in = any(step.target and step.target.input_type == "password" for step in run.history.steps)
+    return run.settings.preview and not logged_in and not run.foresight.experience.preview_is_blind(run.observation.url)
 
 
 def _link(run: Run, candidate: Candidate) -> str | None:
@@ -85,4 +92,5 @@ def _link(run: Run, candidate: Candidate) -> str | None:
         return None
     command = candidate.commands[0]
     target = target_of(command, run.observation) if candidate.parent is None else None
-    return destination(command, target, run.observation.url)
+    url = destination(command, target, run.observation.url)
+    return url and page_address(url)

@@ -2,28 +2,38 @@
 
 from collections.abc import Callable, Sequence
 
+from ..links import page_address
+from ..ranking import bm25
 from ..settings import Settings
-from ..state import Observation, Place, Preview, Step
+from ..state import Command, Observation, Place, Prediction, Preview, Step
 from ..tools.environment import Session
 from ..world.beliefs import Beliefs
 from ..world.beliefs_session import Searchable, SessionBeliefs
-from ..world.experience import Experience
+from ..world.elements import destination, target_of
+from ..world.experience import Experience, site_of
 from ..world.frontier import Frontier
 from ..world.rules import Rules, scope_of
 
 _PLACES_OFFERED = 40
+_LINKS_RECALLED = 150
+_PREVIEWS_KEPT = 200
+_EXCERPT = 400
 
 
 class Foresight:
     def __init__(
         self, settings: Settings, goal: str, session: Session, relevance: Callable[[Sequence[str]], list[float]]
     ) -> None:
-        self._settings = settings
+        self._settings, self._goal = settings, goal
+        self._recalled: set[str] = set()  # sites
+        self._unrecorded: list[tuple[str, Preview | None]] = []
         self._rules: dict[str, Rules] = {}
         self.search = SessionBeliefs(settings, session) if isinstance(session, Searchable) else None
         self.frontier = Frontier(settings, goal, relevance)
         self.experience = Experience(settings)
-        self.previews: dict[str, Preview] = {}
+        self.previews: dict[str, Preview] = {}  # fetched in this run, or outlines from memory
+        self.fetched: set[str] = set()
+        self.has_news = False  # whether a page was foreseen since the policy last proposed
 
     @property
     def beliefs(self) -> Beliefs:
@@ -33,6 +43,33 @@ class Foresight:
         if self._settings.belief != "off":
             self.beliefs.update(observation.events)
             self.frontier.saw(observation)
+            self._recall(observation.url)
+
+    def previewed(self, url: str, preview: Preview | None, *, loaded: bool) -> None:
+        self.fetched.add(url)
+        if preview or loaded:
+            self._unrecorded.append((url, preview))
+        if preview:
+            self._foresee(url, preview)
+        else:
+            self.previews.pop(url, None)
+
+    def preview_of(self, url: str) -> Prediction | None:
+        page = self.previews.get(url) if url in self.fetched else None
+        if page is None:
+            return None
+        prose = [passage.text for passage in page.passages if passage.heading] or [page.full_text]
+        summary = f"Opens {page.title!r}: {' '.join(prose[:20])[:_EXCERPT]}"
+        return Prediction(source="preview", summary=summary, effect="navigates", url=page.url, title=page.title)
+
+    def remembered(self, observation: Observation, command: Command) -> Prediction | None:
+        target = target_of(command, observation)
+        url = page_address(destination(command, target, observation.url) or "")
+        if url in self.fetched and url in self.previews:
+            return None  # today's preview is fresher
+        if url and url not in self.previews and (outline := self.experience.outline(url)):
+            self._foresee(url, outline)
+        return self.experience.predict(self._goal, observation, command, target)
 
     def places(self) -> list[Place]:
         return [] if self._settings.belief == "off" else self.beliefs.shown()[:_PLACES_OFFERED]
@@ -48,7 +85,14 @@ class Foresight:
         return self._rules[scope]
 
     def learn(self, step: Step, before: Observation, after: Observation) -> None:
+        for url, preview in self._unrecorded:
+            self.experience.count_preview(url, readable=preview is not None)
+            if preview:
+                self.experience.keep(url, preview)
+        self._unrecorded.clear()
         self.experience.learn(step, before, after)
+        if (url := destination(step.command, step.target, before.url)) and (step.result.ok or not step.target):
+            self.frontier.rule_out(url)
         if self._settings.gate == "learned":
             self.rules(before).learn(step.command, before, step.result)
 
@@ -56,3 +100,20 @@ class Foresight:
         if self.search:
             self.search.remember()
         self.experience.close()
+
+    def _foresee(self, url: str, page: Preview) -> None:
+        self.previews[url], self.has_news = page, True
+        if len(self.previews) > _PREVIEWS_KEPT:
+            del self.previews[next(iter(self.previews))]
+        if self._settings.belief != "off":
+            self.frontier.saw(page)
+
+    def _recall(self, url: str) -> None:
+        """On reaching a site, put the remembered addresses that best match the goal on the frontier."""
+        site = site_of(url)
+        if site and site not in self._recalled and "experience" in self._settings.sources:
+            self._recalled.add(site)
+            known = self.experience.addresses(url)
+            fits = bm25(self._goal, [f"{label} {address.partition(site)[2]}" for address, label in known])
+            best = sorted(zip(fits, known, strict=True), key=lambda pair: -pair[0])[:_LINKS_RECALLED]
+            self.frontier.add(dict(reversed([entry for _, entry in best])))

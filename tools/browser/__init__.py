@@ -1,0 +1,5 @@
+"""Chromium as an environment."""
+
+from .browser import Browser
+
+__all__ = ["Browser"]

@@ -1,0 +1,125 @@
+// Which elements are controls. Markup is certain; listeners and cursors are hints.
+
+const WIDGET_ROLES = new Set(
+  ("button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem " +
+    "combobox textbox searchbox slider spinbutton").split(" "),
+);
+const INPUT_ROLES = {
+  __proto__: null,
+  ...{ button: "button", submit: "button", reset: "button", image: "button", checkbox: "checkbox", radio: "radio" },
+  ...{ range: "slider", file: "file", search: "searchbox" },
+};
+const DRAG_CURSOR = /^(move|grab|all-scroll|.*-resize)$/;
+const SELECTOR_IN_CODE = /\.(?:closest|matches)\(\s*(["'`])(.+?)\1\s*\)|arget\.classList\.contains\(\s*["'`]([\w-]+)/g;
+
+let delegated = new Set(); // elements that a listener higher up picks out by selector
+let hoverTriggers = new Set(); // elements whose :hover rule reveals something
+const hoverSelectors = new WeakMap(); // style sheet -> selectors
+
+const isEditor = (element) => element.isContentEditable && !element.parentElement?.isContentEditable;
+
+function markupRole(element, tag) {
+  const stated = attribute(element, "role").split(" ")[0];
+  if (tag === "input") return WIDGET_ROLES.has(stated) ? stated : (INPUT_ROLES[element.type] ?? "textbox");
+  if (tag === "select") return element.multiple ? "listbox" : "combobox";
+  if (WIDGET_ROLES.has(stated)) return stated;
+  if (tag === "a") return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
+  if (tag === "button" || tag === "summary") return "button";
+  if (tag === "textarea") return "textbox";
+  return (element.hasAttribute("contenteditable") || tag === "body") && isEditor(element) ? "textbox" : "";
+}
+
+function handlersOf(element, types) {
+  const added = listeners.get(element)?.filter((one) => types.includes(one.type)).map((one) => one.handler) ?? [];
+  for (const type of types) if (element["on" + type]) added.push(element["on" + type]);
+  return added;
+}
+
+/** React listens at its root, and keeps each element's handlers in a property. */
+function reactProps(element) {
+  for (const key of Object.keys(element)) {
+    if (key.startsWith("__reactProps$")) return element[key];
+    if (key.startsWith("_reactListening")) return { isRoot: true };
+  }
+  return null;
+}
+
+function hintedRole(element, tag, cursor, outerCursor) {
+  if (tag === "body" || tag === "html" || tag === "form" || (tag === "label" && element.control)) return "";
+  const props = reactProps(element);
+  if (props?.isRoot) return "";
+  const ownCursor = cursor === outerCursor ? "" : cursor;
+  if (attribute(element, "draggable") === "true" || (ownCursor && DRAG_CURSOR.test(ownCursor))) return "draggable";
+  const mayListen = listeners.has(element) || element.hasAttributes() || props;
+  if (mayListen && (element.ondrop || props?.onDrop || handlersOf(element, ["drop"]).length)) return "dropzone";
+  if (ownCursor === "pointer" || element.onclick || delegated.has(element)) return "clickable";
+  if (!mayListen) return element.onmousedown || element.ondblclick ? "clickable" : hoverTriggers.has(element) ? "hoverable" : "";
+  if (handlersOf(element, PRESS_EVENTS).length || props?.onMouseDown || props?.onDoubleClick) return "clickable";
+  if (/(^|[\s_-])(droppable|drop-?zone)/.test(attribute(element, "class"))) return "dropzone";
+  const hovers = hoverTriggers.has(element) || props?.onMouseEnter || handlersOf(element, HOVER_EVENTS).length;
+  return hovers ? "hoverable" : "";
+}
+
+function select(root, selector) {
+  try {
+    return root.querySelectorAll(selector);
+  } catch {
+    return []; // guessed from code, so it may be no selector at all
+  }
+}
+
+/** Notes the elements that the container's listeners act for. True when it only listens on their behalf. */
+function noteDelegates(container) {
+  const handlers = handlersOf(container, PRESS_EVENTS);
+  if (!handlers.length) return false;
+  const code = handlers.map(sourceOf).join("\n");
+  const byJQuery = PRESS_EVENTS.flatMap((type) => window.jQuery?._data?.(container, "events")?.[type] ?? []);
+  const selectors = [
+    ...byJQuery.map((binding) => binding.selector).filter(Boolean),
+    ...[...code.matchAll(SELECTOR_IN_CODE)]
+      .filter((match) => !/![\w.$]*$/.test(code.slice(Math.max(0, match.index - 30), match.index))) // "clicked outside"
+      .map((match) => match[2] ?? "." + match[3]),
+  ];
+  let items = selectors.flatMap((selector) => [...select(container, selector)]);
+  const readsTarget = /\.(target|srcElement)\b(?!\s*[!=]==?\s*(this|\w+\.currentTarget))/.test(code);
+  if (!items.length && readsTarget && container.nodeType === 1 && container !== document.body) items = alikeItems(container);
+  for (const item of items) delegated.add(item);
+  return items.length > 0;
+}
+
+function alikeItems(container) {
+  const cells = container.querySelectorAll("li,td");
+  if (cells.length) return [...cells].filter((cell) => cell.textContent.trim());
+  const children = [...container.children];
+  if (children.length === 1 && children[0].children.length) return alikeItems(children[0]);
+  return children.every((child) => child.localName === children[0].localName) ? children : [];
+}
+
+function noteHoverTriggers(root) {
+  for (const sheet of [...root.styleSheets, ...root.adoptedStyleSheets]) {
+    if (!hoverSelectors.has(sheet)) hoverSelectors.set(sheet, revealingSelectors(sheet));
+    for (const [trigger, revealed] of hoverSelectors.get(sheet)) {
+      for (const hidden of select(root, revealed)) {
+        const holdsMore = hidden.textContent.trim().length > 1;
+        if (holdsMore) hoverTriggers.add(hidden.parentElement?.closest(trigger) ?? hidden.previousElementSibling);
+      }
+    }
+  }
+}
+
+function revealingSelectors(group) {
+  let rules;
+  try {
+    rules = [...(group.cssRules ?? group.styleSheet?.cssRules ?? [])];
+  } catch {
+    return []; // another origin's sheet
+  }
+  return rules.flatMap((rule) => {
+    if (!rule.selectorText) return revealingSelectors(rule);
+    if (!rule.selectorText.includes(":hover")) return [];
+    const { display, visibility, opacity } = rule.style;
+    if (!(display && display !== "none") && visibility !== "visible" && opacity !== "1") return [];
+    const matches = rule.selectorText.split(",").map((selector) => /^([^()]*[^\s()>+~]):hover([\s>+~][^()]+)$/.exec(selector));
+    return matches.filter(Boolean).map((match) => [match[1], match[1] + match[2]]);
+  });
+}

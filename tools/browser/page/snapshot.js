@@ -1,0 +1,246 @@
+// Turns the walk's tokens into lines and control records. Nothing is cut here: Python first removes secrets.
+
+// In a line, a control's text stands between OPEN and CLOSE, and a label that repeats a name between HUSH and UNHUSH.
+const OPEN = "\x01", CLOSE = "\x02", HUSH = "\x03", UNHUSH = "\x04";
+const STATES = ["expanded", "selected", "pressed", "current", "invalid"];
+
+let records = new WeakMap(); // element -> its record in the last snapshot
+let lastRef = 0;
+
+/** Equal stamps mean that a snapshot is still true. Scripts set values without any mutation. */
+function stamp() {
+  const fields = (walked?.controls ?? []).filter((control) => control.isField);
+  const values = fields.map(({ element }) => `${element.value}${element.checked}`).join();
+  let hash = 0;
+  for (let index = 0; index < values.length; index++) hash = (hash * 31 + values.charCodeAt(index)) | 0;
+  return [performance.timeOrigin, watch.changes, hash, scrollX, scrollY, innerWidth, innerHeight, location.href.length].join();
+}
+
+function snapshot(refsSoFar) {
+  const { tokens, controls, alerts } = walk();
+  lastRef = Math.max(lastRef, refsSoFar);
+  records = new WeakMap();
+  for (const [ref, held] of elementsByRef) if (!held.deref()?.isConnected) elementsByRef.delete(ref);
+  controls.sort((one, other) => one.at - other.at);
+  const cover = { modal: document.querySelector("dialog:modal"), screen: null };
+  const described = controls.map((control) => describe(control, cover));
+  if (cover.screen) for (const control of controls) if (control.isOutOfView && !control.place.isFixed) control.record.covered = true;
+  const page = document.scrollingElement;
+  return {
+    lines: linesOf(tokens),
+    controls: described,
+    alerts: [...alerts, ...controls.map(complaintOf).filter(Boolean)],
+    title: document.title,
+    cut: isCut(),
+    scrolled: page ? Math.round(page.scrollTop) : 0,
+    unexplained: unexplainedHosts().length,
+    lastRef,
+    stamp: stamp(),
+  };
+}
+
+function refOf(element) {
+  if (!refs.has(element)) refs.set(element, ++lastRef);
+  const ref = refs.get(element);
+  if (!elementsByRef.has(ref)) elementsByRef.set(ref, new WeakRef(element));
+  return ref;
+}
+
+const formNumbers = new WeakMap();
+const formOf = (element) => (element.form === undefined ? element.closest("form") : element.form);
+
+function describe(control, cover) {
+  const { element, role, place } = control;
+  const record = { ref: refOf(element), role, name: nameOf(control) };
+  if (control.context) record.context = control.context;
+  if (place.landmark) record.landmark = place.landmark;
+  if (element.localName === "a" && role !== "clickable") record.href = addressOf(element);
+  if (isDisabled(element)) record.disabled = true;
+  const states = STATES.filter((state) => !/^(false)?$/.test(attribute(element, "aria-" + state)));
+  if (element.localName === "summary") states.push(element.parentElement?.open ? "expanded" : "collapsed");
+  else if (attribute(element, "aria-expanded") === "false") states.push("collapsed");
+  if (states.length) record.states = states;
+  if (role !== "link") describeField(control, record);
+  if (isCovered(control, cover)) record.covered = true;
+  records.set(element, record);
+  return (control.record = record);
+}
+
+function addressOf(link) {
+  return URL.canParse(link.href.baseVal ?? link.href, document.baseURI) ? new URL(link.href.baseVal ?? link.href, document.baseURI).href : null;
+}
+
+function nameOf(control) {
+  const { element, role } = control;
+  const given = givenName(element);
+  if (given) return given;
+  if (element.localName === "input" && role === "button") {
+    return element.value || element.alt || { submit: "Submit", reset: "Reset" }[element.type] || iconName(element, "");
+  }
+  if (control.isField) return fieldName(element, neighbouringText(control));
+  if (role === "scrollarea") return attribute(element, "id");
+  const text = textBetween(control.at, control.end, SHORT_TEXT).replace(/\p{Co}/gu, "").trim();
+  return /[\p{L}\p{N}]/u.test(text) ? text : iconName(element, text);
+}
+
+/** The text just before a field with no label, or just after a checkbox. */
+function neighbouringText(control) {
+  const step = /checkbox|radio/.test(control.role) ? 1 : -1;
+  for (let index = step > 0 ? control.end + 1 : control.at - 1, seen = 0; seen < 8; index += step, seen++) {
+    const token = walked.tokens[index];
+    if (!token || token.kind === CONTROL || token.kind === END || token.prefix?.startsWith("#")) break;
+    if (step > 0 && (token.kind === BREAK || token.kind === CELL)) break;
+    const text = token.kind === TEXT ? squeeze(token.text).replace(/\s*:$/, "") : "";
+    if (/[\p{L}\p{N}]/u.test(text)) return text.length <= 60 && !token.node.parentElement?.closest("h1,h2,h3") ? text : "";
+  }
+  return "";
+}
+
+function describeField(control, record) {
+  const { element, role } = control;
+  const tag = element.localName;
+  const form = formOf(element);
+  if (form) {
+    if (!formNumbers.has(form)) formNumbers.set(form, record.ref);
+    record.form = formNumbers.get(form);
+    if (isSubmitter(element)) record.submits = true;
+  }
+  if (control.isField || tag === "button") record.field = attribute(element, "name") || attribute(element, "id");
+  if (tag === "input") record.input_type = element.type;
+  if (element.required || attribute(element, "aria-required") === "true") record.required = true;
+  if (element.readOnly || attribute(element, "aria-readonly") === "true") record.readonly = true;
+  if (tag === "input" && /checkbox|radio/.test(element.type)) record.checked = element.checked;
+  else if (element.hasAttribute("aria-checked")) record.checked = attribute(element, "aria-checked") === "true";
+  else if (control.isField && role !== "button") record.value = valueOf(element);
+  else if (element.hasAttribute("aria-valuenow")) record.value = attribute(element, "aria-valuetext") || attribute(element, "aria-valuenow");
+  else if (role === "combobox") record.value = textBetween(control.at, control.end, SHORT_TEXT);
+  else if (role === "scrollarea") record.value = `${Math.round((100 * element.scrollTop) / (element.scrollHeight - element.clientHeight))}%`;
+  if (tag === "select") record.options = [...element.options].filter((option) => !option.hidden).map(optionText);
+  else if (element.list) record.options = [...element.list.options].map((option) => option.value);
+  const add = (state) => (record.states = [...(record.states ?? []), state]);
+  if (role === "slider") add(`${element.min || attribute(element, "aria-valuemin") || 0}..${element.max || attribute(element, "aria-valuemax") || 100}`);
+  if (tag === "canvas" || tag === "svg") {
+    const box = element.getBoundingClientRect();
+    add(`at ${Math.round(box.left)},${Math.round(box.top)} size ${Math.round(box.width)}x${Math.round(box.height)}`);
+  }
+}
+
+const optionText = (option) => squeeze(option.label || option.text);
+const isSubmitter = (element) => element.matches("button,input") && /^(submit|image)$/.test(element.type);
+
+function valueOf(element) {
+  if (element.localName === "select") return [...element.selectedOptions].map(optionText).join(", ");
+  if (element.type === "file") return [...element.files].map((file) => file.name).join(", ");
+  return element.matches("input,textarea") ? element.value : element.innerText.replace(/\xa0/g, " ").replace(/[\u200b\ufeff]/g, "").trim();
+}
+
+function isCovered(control, cover) {
+  const { element, place } = control;
+  if ((cover.modal && !isInside(element, cover.modal)) || element.closest("[inert]")) return true;
+  const box = element.getBoundingClientRect();
+  const middle = (box.top + box.bottom) / 2;
+  control.isOutOfView = middle < place.view.top || middle >= place.view.bottom;
+  if (control.isOutOfView || element.type === "file" || control.role === "scrollarea") return false;
+  const { blocker } = reach(element);
+  if (!blocker || isInside(element, blocker)) return false;
+  const bar = ancestor(blocker, (node) => /fixed|sticky/.test(getComputedStyle(node).position));
+  if (!bar || place.isFixed) return true;
+  const { width, height } = bar.getBoundingClientRect();
+  if (width > 0.9 * innerWidth && height > 0.9 * innerHeight) cover.screen = bar;
+  // A fixed bar is no obstacle when the page can be scrolled from under it.
+  const page = document.scrollingElement;
+  const room = middle > innerHeight / 2 ? page.scrollHeight - innerHeight - page.scrollTop : page.scrollTop;
+  return height > innerHeight / 2 || room < height;
+}
+
+function complaintOf({ element, record, isField }) {
+  if (rejected.has(element) && !element.validity.valid) return `${record.name}: ${element.validationMessage}`;
+  if (!isField || !record.states?.includes("invalid")) return "";
+  const messages = [...referenced(element, "aria-errormessage"), ...referenced(element, "aria-describedby")].filter(isShown);
+  const texts = messages.map((message) => squeeze(message.innerText));
+  return texts.some((text) => walked.alerts.includes(text)) ? "" : `${record.name}: ${texts.join(" ") || "invalid"}`;
+}
+
+/** Each line is [prefix, text, refs, top, bottom, in a dialog, frame id]. The view runs from 0 to 1. */
+function linesOf(tokens) {
+  const lines = [];
+  const range = new Range();
+  let text = "", lineRefs = [], prefix = "", first = null, last = null, cells = 0, inside = null;
+
+  function boxOf(token) {
+    const node = token.node ?? token.element;
+    if (node.nodeType === 1) return (node.getClientRects().length ? node : (parentOf(node) ?? node)).getBoundingClientRect();
+    range.selectNodeContents(node);
+    return range.getBoundingClientRect();
+  }
+  function push(frame) {
+    const { view, landmark } = first.place;
+    const box = boxOf(first);
+    const bottom = last !== first && text.length > 150 ? Math.max(box.bottom, boxOf(last).bottom) : box.bottom;
+    const height = view.bottom - view.top;
+    const scale = (y) => (height > 0 ? Math.round((100 * (y - view.top)) / height) / 100 : view.top > 0 ? 2 : -1);
+    lines.push([prefix, text.trimEnd().replace(/^\n+/, ""), lineRefs, scale(box.top), scale(bottom), landmark === "dialog", frame]);
+    prefix = "";
+  }
+  function flush() {
+    if (first) push(null);
+    [text, lineRefs, first, cells] = ["", [], null, 0];
+  }
+  function space() {
+    if (text && !/[\s\x01]$/.test(text)) text += " ";
+  }
+
+  for (const token of tokens) {
+    if (token.kind === TEXT) {
+      if (!token.text) continue;
+      const words = !token.keepsLines && (!text || /[\s\x01]$/.test(text)) ? token.text.trimStart() : token.text;
+      if (!inside && text.endsWith(CLOSE) && !token.keepsLines && /^[\p{L}\p{N}]/u.test(words) && last?.isField) text += " ";
+      const isHushed = !inside && token.place.labelled && records.get(token.place.labelled)?.name.includes(squeeze(words).replace(/\s*:$/, ""));
+      text += isHushed ? HUSH + words + UNHUSH : words;
+      if (/\S/.test(words)) first ??= token;
+      last = token;
+    } else if (token.kind === CONTROL) {
+      if (text.endsWith(CLOSE) || token.isField) space();
+      lineRefs.push(token.record.ref);
+      text += OPEN + (token.isField ? fieldText(token) : "") + (token.isAtomic ? "" : CLOSE);
+      first ??= token;
+      last = token;
+      if (token.isAtomic) inside = token;
+    } else if (token.kind === END) {
+      text = text.endsWith(" ") ? text.trimEnd() + CLOSE + " " : text + CLOSE;
+      inside = null;
+    } else if (token.kind === FRAME && !inside) {
+      flush();
+      first = last = token;
+      push(frameIds.get(token.element) ?? "");
+      first = null;
+    } else if (token.inRow && !inside) {
+      text = cells++ ? text.trimEnd() + " | " : text;
+    } else if (token.kind === SPACE || inside) {
+      space();
+    } else {
+      flush();
+      if (token.prefix || token.closes) prefix = token.prefix ?? "";
+    }
+  }
+  flush();
+  return lines;
+}
+
+/** What a field adds to the page's text. What was typed into it proves nothing, so it adds nothing. */
+function fieldText({ element, record }) {
+  if (record.role === "button") return record.name;
+  return edited.has(element) || element.type === "password" ? "" : squeeze(record.value ?? "");
+}
+
+// A closed root that was declared in HTML never passes attachShadow(). Python asks the browser about these elements.
+const inspected = new WeakSet();
+function unexplainedHosts() {
+  return walked.unexplained.filter((element) => !inspected.has(element) && element.offsetHeight > 0).slice(0, 40);
+}
+
+function takeUnexplainedHosts() {
+  const hosts = unexplainedHosts();
+  for (const element of walked.unexplained) inspected.add(element);
+  return hosts;
+}

@@ -1,0 +1,124 @@
+// Runs before the page's own scripts, and notes what the DOM cannot tell later: listeners, closed roots and timers.
+
+// Pages replace globals freely, so keep the originals.
+const { Map, Set, WeakMap, WeakSet, WeakRef, Promise, Event, Range, URL, Proxy, Reflect, MutationObserver } = window;
+const { getComputedStyle, setTimeout, requestAnimationFrame, performance } = window;
+const { stringify } = JSON;
+const sourceOf = (handler) => (typeof handler === "function" ? Function.prototype.toString.call(handler) : "");
+
+const PRESS_EVENTS = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
+const HOVER_EVENTS = ["mouseenter", "mouseover", "pointerenter", "pointerover"];
+const NOTED_EVENTS = new Set([...PRESS_EVENTS, ...HOVER_EVENTS, "drop", "dragover"]);
+const LONGEST_TIMER = 10000;
+
+const listeners = new WeakMap(); // target -> [{type, handler}]
+const closedRoots = new WeakMap(); // host -> root
+const edited = new WeakSet(); // fields that were typed into
+const rejected = new Set(); // fields that failed native validation since the action began
+const restyled = []; // [element, attribute, value before], since the action began
+const timers = new Map(); // pending id -> {kind, delay}
+const firings = new Map(); // kind -> times fired since the last input
+const watch = { began: performance.now(), changes: 0, stirs: 0, touched: false, routine: new Set(), running: null };
+
+function intercept(owner, name, apply) {
+  owner[name] = new Proxy(owner[name], { apply });
+}
+
+const listen = EventTarget.prototype.addEventListener;
+const observer = new MutationObserver((mutations) => {
+  watch.changes++;
+  watch.stirs++;
+  for (const { target, attributeName, oldValue } of mutations) {
+    if (!watch.touched || restyled.length > 200) break;
+    const isLook = attributeName === "class" || attributeName === "style" || target.ownerSVGElement;
+    const isKnown = restyled.some(([element, name]) => element === target && name === attributeName);
+    if (attributeName && isLook && !isKnown) restyled.push([target, attributeName, oldValue ?? ""]);
+  }
+});
+
+function watchRoot(root) {
+  observer.observe(root, { subtree: true, childList: true, attributeOldValue: true, characterData: true });
+  const on = (type, handler) => listen.call(root, type, handler, { capture: true, passive: true });
+  on("invalid", noteInvalid);
+  on("input", noteEdit);
+  for (const type of ["keydown", "mousedown"]) on(type, noteInput);
+  for (const type of ["scroll", "load", "transitionend", "animationend", "toggle"]) on(type, noteChange);
+}
+
+const noteInvalid = (event) => rejected.add(event.target);
+const noteChange = () => watch.changes++;
+
+function noteEdit(event) {
+  edited.add(event.target);
+  noteInput();
+}
+
+function noteInput() {
+  watch.touched = true;
+  watch.changes++;
+  firings.clear();
+}
+
+watchRoot(document);
+
+intercept(EventTarget.prototype, "addEventListener", (add, target, args) => {
+  const [type, handler] = args;
+  if (target && handler && NOTED_EVENTS.has(type)) {
+    const known = listeners.get(target) ?? [];
+    if (!known.some((one) => one.type === type && one.handler === handler)) known.push({ type, handler });
+    listeners.set(target, known);
+  }
+  return Reflect.apply(add, target, args);
+});
+
+intercept(EventTarget.prototype, "removeEventListener", (remove, target, args) => {
+  const kept = listeners.get(target)?.filter((one) => one.type !== args[0] || one.handler !== args[1]);
+  if (kept) listeners.set(target, kept);
+  return Reflect.apply(remove, target, args);
+});
+
+intercept(Element.prototype, "attachShadow", (attach, host, args) => adoptRoot(Reflect.apply(attach, host, args)));
+
+function adoptRoot(root) {
+  if (root.mode === "closed") closedRoots.set(root.host, root);
+  watchRoot(root);
+  watch.changes++;
+  return root;
+}
+
+const rootOf = (element) => element.shadowRoot ?? closedRoots.get(element);
+
+for (const name of ["setTimeout", "setInterval"]) {
+  intercept(window, name, (set, self, [handler, wait, ...rest]) => {
+    const delay = Number(wait) || 0;
+    if (typeof handler !== "function" || delay > LONGEST_TIMER) return Reflect.apply(set, self, [handler, wait, ...rest]);
+    // Timers of one kind share their code and delay. A kind that keeps coming back is a clock or a poll.
+    const kind = delay + sourceOf(handler).slice(0, 200);
+    if (delay >= 500 && (name === "setInterval" || watch.running === kind)) watch.routine.add(kind);
+    function fire(...values) {
+      if (name === "setTimeout") timers.delete(id);
+      firings.set(kind, (firings.get(kind) ?? 0) + 1);
+      watch.running = kind;
+      try {
+        return Reflect.apply(handler, this, values);
+      } finally {
+        watch.running = null;
+      }
+    }
+    const id = Reflect.apply(set, self, [fire, wait, ...rest]);
+    timers.set(id, { kind, delay });
+    return id;
+  });
+}
+
+for (const name of ["clearTimeout", "clearInterval"]) {
+  intercept(window, name, (clear, self, args) => {
+    timers.delete(args[0]);
+    return Reflect.apply(clear, self, args);
+  });
+}
+
+intercept(window, "requestAnimationFrame", (request, self, args) => {
+  watch.stirs++;
+  return Reflect.apply(request, self, args);
+});

@@ -1,0 +1,258 @@
+"""One open browser: what it shows, what it does, and its life from launch to shutdown."""
+
+import asyncio
+import os
+from collections.abc import AsyncGenerator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import JsonValue, ValidationError
+
+from ...errors import SessionLost, SetupError
+from ...files import write_atomically
+from ...state import ActionResult, Command, Observation, Preview, Risk
+from . import adapter, screenshots
+from .actor import Actor
+from .catalogue import checked_arguments
+from .connection import Connection, Message
+from .downloads import Downloads
+from .errors import DialogOpen, ProtocolError, Refusal
+from .gate import Gate
+from .har import Har
+from .launch import launch
+from .logins import Place, read_login
+from .news import News
+from .observation import observation_of, redacted_preview
+from .options import Options
+from .risk import Assessor, dialog_risk
+from .risk_rules import url_reason
+from .settle import Settler
+from .snapshot import Camera, Snapshot, clip
+from .storage import Storage
+from .tab import Tab, checked
+from .tabs import Tabs
+from .traffic import Traffic
+
+if TYPE_CHECKING:
+    from .preview import Previewer
+
+_CONNECT_SECONDS = 30
+_MAY_RAISE_A_DIALOG = ("click", "double_click", "click_at", "press")
+
+
+@asynccontextmanager
+async def open_session(options: Options) -> AsyncGenerator["BrowserSession"]:
+    async with AsyncExitStack() as stack:
+        if options.profile:
+            _make_private_folder(options.profile)
+        process, address = await launch(options)
+        stack.push_async_callback(process.stop)
+        try:
+            connection = Connection(await asyncio.wait_for(adapter.connect(address), _CONNECT_SECONDS))
+        except Exception as error:
+            where = address.partition("?")[0] if options.cdp_url else "the browser that was started"
+            raise SetupError(f"Cannot connect to {where}: {str(error) or 'it does not answer'}.") from None
+        stack.push_async_callback(connection.close)
+        session = BrowserSession(options, connection, process.folder)
+        stack.push_async_callback(session._close)  # pyright: ignore[reportPrivateUsage]
+        await session._open()  # pyright: ignore[reportPrivateUsage]
+        yield session
+
+
+def _make_private_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        folder.chmod(0o700)
+    except OSError as error:
+        raise SetupError(f"Cannot use the profile {folder}: {error.strerror}.") from None
+
+
+class BrowserSession:
+    """Nothing that it returns holds a secret, `evaluate` aside."""
+
+    def __init__(self, options: Options, connection: Connection, scratch: Path) -> None:
+        self._options, self._connection, self._vault = options, connection, options.vault
+        self._news = News()
+        self._gate = Gate(connection, options)
+        self._tabs = Tabs(connection, options, self._news, self._gate.guard)
+        traffic = Traffic(self._tabs, self._news)
+        self._gate.on_block = traffic.blocked
+        self._downloads = Downloads(connection, self._tabs, options, self._news, scratch)
+        self._settler = Settler(self._tabs, traffic, self._downloads, self._news)
+        self._camera = Camera(self._vault)
+        self._actor = Actor(options, self._tabs, self._settler, self._camera, self._news)
+        self._storage = Storage(connection, self._tabs, options)
+        self._har = Har(connection, self._tabs, self._vault) if options.har_path else None
+        self._previewer: Previewer | None = None
+        self._turn = asyncio.Lock()
+        self._downloads_before = 0  # finished before the last action
+        self._last_press = Risk()
+        self._safe_url = ""  # the last address that can be loaded again without repeating anything
+        self._tabs.on("Page.frameNavigated", self._note_address)
+        self._tabs.on("Page.navigatedWithinDocument", self._note_address)
+
+    @property
+    def page_loads(self) -> int:
+        return self._tabs.loads + (self._previewer.loads if self._previewer else 0)
+
+    async def observe(self) -> Observation:
+        async with self._turn:
+            tab, snapshot = await self._look()
+            return observation_of(
+                snapshot, tab, self._tabs, self._news, self._downloads.finished, self._downloads_before, self._options
+            )
+
+    async def act(self, name: str, /, **args: Any) -> ActionResult:
+        async with self._turn:
+            try:
+                arguments = checked_arguments(name, args)
+                if name != "read":
+                    self._downloads_before = len(self._downloads.finished)
+                return await self._actor.act(name, arguments)
+            except (Refusal, ProtocolError, DialogOpen, SessionLost, PermissionError) as error:
+                failure = ActionResult.failure(clip(self._vault.redact(str(error)), 600))
+                return failure.model_copy(update={"wrote": self._news.wrote})
+
+    async def risk(self, command: Command) -> Risk:
+        async with self._turn:
+            tab, snapshot = await self._look()
+            try:
+                arguments = checked_arguments(command.name, command.args)
+                if tab.dialog and command.name == "dialog":
+                    answer = arguments.get("text")
+                    return dialog_risk(tab.dialog, arguments["accept"], answer, self._last_press, self._vault)
+                risk = await Assessor(tab, snapshot, self._vault).risk(command.name, arguments)
+            except (Refusal, DialogOpen):
+                return Risk(url=snapshot.url)  # the action would fail too
+            except ProtocolError:
+                return Risk(reason="its target could not be examined", url=snapshot.url)
+            if command.name in _MAY_RAISE_A_DIALOG:
+                self._last_press = risk
+            return risk
+
+    async def preview(self, url: str) -> Preview | None:
+        if self._previewer is None:
+            from .preview import Previewer  # its libraries are slow to import
+
+            proxy = self._options.proxy
+            self._previewer = Previewer(self._options.allowlist.allows, proxy.url if proxy else None)
+        if "{{" in url or self._vault.redact(url) != url:
+            return None
+        preview = await self._previewer.fetch(url, (await self._tabs.current()).url)
+        return preview and redacted_preview(preview, self._vault)
+
+    async def screenshot(self, *, refs: bool = False, small: bool = False) -> bytes:
+        """May run beside an action, unless it draws refs."""
+        if refs:
+            async with self._turn:
+                await self._look()
+        reason = ""
+        for _ in range(3):
+            tab = await self._tabs.current()
+            try:
+                return await screenshots.screenshot(tab, self._vault, refs=refs, small=small)
+            except (ProtocolError, Refusal, DialogOpen) as error:
+                reason = f"Dialog: {tab.dialog.message}" if tab.dialog else f"No picture: {error}"
+        return screenshots.blank(self._tabs.view, clip(self._vault.redact(reason), 110), small=small)
+
+    async def scan(self) -> list[bytes]:
+        async with self._turn:
+            tab, _ = await self._look()
+            with suppress(ProtocolError, Refusal, DialogOpen):
+                return await screenshots.scan(tab, self._vault)
+        return [await self.screenshot()]
+
+    async def evaluate(self, expression: str) -> Any:
+        """For graders and tests, never for the agent: a script's value, once any promise has resolved."""
+        async with self._turn:
+            tab = await self._tabs.current()
+            self._camera.expire()
+            reply = await tab.send("Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True)
+            return checked(reply).get("value")
+
+    async def save(self) -> dict[str, JsonValue]:
+        async with self._turn:
+            tab = await self._tabs.current()
+            login = await self._storage.read(tab)
+            self._note_address(tab, {}, "")
+            url = self._vault.redact(self._safe_url)
+            return Place(cookies=login.cookies, origins=login.origins, url=url, tab=tab.id).model_dump(mode="json")
+
+    async def restore(self, saved: dict[str, JsonValue]) -> bool:
+        try:
+            place = Place.model_validate(saved)
+        except ValidationError:
+            raise SetupError("The saved browser state is damaged, or from a newer version.") from None
+        async with self._turn:
+            spare = await self._tabs.current()
+            if self._options.cdp_url and await self._tabs.adopt(place.tab):
+                if spare.id != place.tab and self._options.start_url:
+                    await self._tabs.close(spare)
+                return True
+            self._tabs.origins.setdefault(place.url)
+            await self._storage.write(spare, place)
+            del self._tabs.origins[place.url]
+        if place.url:
+            await self.act("navigate", url=place.url)
+        return False
+
+    async def save_login(self, path: str | os.PathLike[str]) -> None:
+        """Writes cookies and web storage, for its owner only. `Browser(storage_state=path)` reads them."""
+        async with self._turn:
+            tab = await self._tabs.current()
+            await self._storage.note_all(tab)
+            login = await self._storage.read(tab)
+        file = Path(path).expanduser()
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(file, login.model_dump_json(indent=1, exclude_none=True))
+        except OSError as error:
+            raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+
+    async def _look(self) -> tuple[Tab, Snapshot]:
+        for _ in range(3):
+            try:
+                tab = await self._tabs.current()
+                if tab.navigation:  # the page set off by itself
+                    await self._settler.settle()
+                    tab = await self._tabs.current()
+                if tab.gone:
+                    await self._connection.send("Browser.getVersion")  # or is the whole browser gone?
+                return tab, await self._camera.view(tab, only_tab=len(self._tabs.open) == 1)
+            except (Refusal, DialogOpen):
+                continue  # the tab closed, crashed or opened a dialog just then
+            except ProtocolError as error:
+                raise SessionLost(f"The page cannot be read: {self._vault.redact(str(error))[:200]}") from None
+        raise SessionLost("The page cannot be read.")
+
+    def _note_address(self, tab: Tab, params: Message, _: str) -> None:
+        is_loaded = tab.method == "GET" and not tab.main.failed and self._options.allowlist.allows(tab.url)
+        if is_loaded and self._tabs.is_active(tab) and tab.url != "about:blank" and not url_reason(tab.url):
+            self._safe_url = tab.url
+
+    async def _open(self) -> None:
+        try:
+            await self._gate.start()
+            await self._downloads.start()
+            await self._tabs.start()
+            if self._options.storage_state:
+                await self._storage.write(await self._tabs.current(), read_login(self._options.storage_state))
+        except (ProtocolError, Refusal, DialogOpen, SessionLost) as error:
+            raise SetupError(f"The browser cannot be set up: {error}") from None
+        if self._options.start_url:
+            result = await self.act("navigate", url=self._options.start_url)
+            tab = await self._tabs.current()
+            # An error page from the server is still a page: it may be a login wall.
+            if not result.ok and (tab.main.failed or tab.url == "about:blank"):
+                raise SetupError(f"Cannot open the start URL: {result.error}.")
+
+    async def _close(self) -> None:
+        await self._downloads.finish_moving()
+        if self._previewer:
+            await self._previewer.aclose()
+        if self._har and self._options.har_path:
+            self._har.write(self._options.har_path)
+        if self._options.profile:  # a kept profile must be written out
+            with suppress(SessionLost, ProtocolError, TimeoutError):
+                await asyncio.wait_for(self._connection.send("Browser.close"), 5)

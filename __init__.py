@@ -10,7 +10,10 @@ if TYPE_CHECKING:
     from .errors import SetupError, SiraError
     from .graph.agent import create_sira
     from .graph.tool import as_tool
+    from .journal.report import report
+    from .runner.export import export
     from .runner.replay.run import replay
+    from .runner.world_model import WorldModel
     from .settings import Settings
     from .state import Decision, Request, Result
     from .tools.browser import Browser
@@ -25,9 +28,12 @@ __all__ = [
     "Settings",
     "SetupError",
     "SiraError",
+    "WorldModel",
     "as_tool",
     "create_sira",
+    "export",
     "replay",
+    "report",
 ]
 
 _MODULES = {
@@ -39,9 +45,12 @@ _MODULES = {
     "Settings": "settings",
     "SetupError": "errors",
     "SiraError": "errors",
+    "WorldModel": "runner.world_model",
     "as_tool": "graph.tool",
     "create_sira": "graph.agent",
+    "export": "runner.export",
     "replay": "runner.replay.run",
+    "report": "journal.report",
 }
 
 

@@ -34,6 +34,7 @@ class Settings(BaseModel):
     depth: int = Field(1, ge=1)
     expansions: int = Field(10, ge=1)
     verify: bool = True
+    turn_window: int | None = Field(None, ge=1)
     vision: Literal["off", "on_request", "always"] = "on_request"
 
     # Learning

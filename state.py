@@ -220,6 +220,7 @@ class Step(Record):
     command: Command
     result: ActionResult
     target: Element | None = None
+    onto: Element | None = None  # where a drag ended
     url: str = ""
     url_after: str = ""
     title_after: str = ""
@@ -379,6 +380,7 @@ class PlannerState(Plan, total=False):
     candidates: list[Candidate]  # the search tree; a candidate's id is its index
     expanding: int | None  # the candidate whose follow-ups are being weighed; None for the real page
     expanded: list[int]
+    earlier: list[Candidate]  # weighed in this round before the policy thought again
     contested: str | None  # why the candidates are simulated
 
 

@@ -1,5 +1,6 @@
 """What a person sees of a run: progress on stderr, the result on stdout."""
 
+import json
 import re
 import sys
 
@@ -87,7 +88,7 @@ def conclude(result: Result, *, as_json: bool) -> int:
 
 
 def _print_answer(result: Result) -> None:
-    typed = result.structured is not None and result.model_dump_json(include={"structured"}, indent=2)
+    typed = "" if result.structured is None else json.dumps(result.structured, indent=2, ensure_ascii=False)
     sources = [f"Source: {url}" for url in dict.fromkeys(evidence.url for evidence in result.evidence)]
     for text in filter(None, [result.answer, typed, *sources, *(f"Saved: {path}" for path in result.downloads)]):
         print(plain(text))

@@ -70,7 +70,7 @@ def settings_from(args: Namespace) -> dict[str, Any]:
 def job_from(args: Namespace, goal: str) -> "Job":
     from ..runner.job import Job
 
-    browser = {
+    browser: dict[str, Any] = {
         "allowed_domains": args.allow_domain,
         "upload_paths": [_absolute(path) for path in args.upload],
         "downloads": args.downloads and _absolute(args.downloads),

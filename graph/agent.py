@@ -1,4 +1,6 @@
 """The factory, and the agent's wiring."""
+# LangGraph's own signatures hold unparameterised generics.
+# pyright: reportUnknownMemberType=false
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -7,9 +9,9 @@ from typing import Any, cast
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool, tool
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import Checkpointer
 from pydantic import BaseModel
 
 from ..actions import OWN_ACTIONS
@@ -43,7 +45,7 @@ def create_sira(
     knowledge: str | Path | Sequence[str | Path] = (),
     tools: Sequence[BaseTool | Callable[..., Any]] = (),
     response_format: type[BaseModel] | None = None,
-    checkpointer: Checkpointer = None,
+    checkpointer: BaseCheckpointSaver[Any] | None = None,
     approve: Approver | None = None,
     check: Check | None = None,
     engines: Mapping[str, Any] | None = None,
@@ -83,10 +85,11 @@ def create_sira(
     return build_agent(parts, checkpointer)
 
 
-def build_agent(parts: Parts, checkpointer: Checkpointer) -> Agent:
+def build_agent(parts: Parts, checkpointer: BaseCheckpointSaver[Any] | None) -> Agent:
+    planner = build_planner()
     graph = StateGraph(State, input_schema=Input, output_schema=Output)
     graph.add_node("begin", bound_begin)
-    graph.add_node("planner", build_planner())
+    graph.add_node("planner", planner)
     for node in (encode, ground, guard, approve, actor, record):
         graph.add_node(node.__name__, bind(node))
     graph.add_node("finish", bound_finish)
@@ -101,7 +104,9 @@ def build_agent(parts: Parts, checkpointer: Checkpointer) -> Agent:
     graph.add_edge("actor", "record")
     graph.add_conditional_edges("record", routes.after_record)
     graph.add_edge("finish", END)
-    return Agent.of(graph.compile(checkpointer=checkpointer, name="sira"), parts)
+    compiled = graph.compile(checkpointer=checkpointer, name="sira")
+    compiled.nodes["planner"].subgraphs = [planner]  # LangGraph would not draw a subgraph that has no checkpoints
+    return Agent.of(compiled, parts)
 
 
 def _by_name(tools: Sequence[BaseTool | Callable[..., Any]], environment: Environment) -> dict[str, BaseTool]:

@@ -7,7 +7,7 @@ from typing import Any
 from langchain_core.runnables import RunnableConfig
 from langgraph.config import get_stream_writer
 
-from ..errors import BudgetSpent, ModelError, SessionLost, SetupError, SiraError, UnusableReply
+from ..errors import BudgetSpent, ModelError, SessionLost, SiraError, UnusableReply
 from ..journal.store import new_run_id
 from ..nodes.begin import begin, task_of
 from ..nodes.finish import finish
@@ -22,7 +22,7 @@ _OUTCOMES: dict[type[SiraError], Outcome] = {
     UnusableReply: "unusable_reply",
     ModelError: "model_error",
     SessionLost: "session_lost",
-    SetupError: "setup_error",
+    SiraError: "setup_error",
 }
 
 
@@ -36,7 +36,7 @@ def bind(node: Callable[[Any, Run], Any], *, nested: bool = False) -> Callable[.
         try:
             return node(state, run)
         except SiraError as error:
-            outcome = next((name for kind, name in _OUTCOMES.items() if isinstance(error, kind)), "setup_error")
+            outcome = next(_OUTCOMES[kind] for kind in type(error).__mro__ if kind in _OUTCOMES)
             return {"ending": Ending(outcome=outcome, reason=run.parts.vault.redact(str(error)))}
 
     return bound

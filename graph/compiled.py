@@ -1,4 +1,5 @@
 """The compiled graph. It differs from LangGraph's only in closing the browser when a call ends, however it ends."""
+# pyright: reportUnknownMemberType=false
 
 import asyncio
 import sys

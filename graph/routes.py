@@ -33,4 +33,5 @@ def after_propose(state: PlannerState) -> Literal["simulate", "select"]:
 
 
 def after_score(state: PlannerState) -> Literal["propose", "select"]:
-    return "select" if state.get("expanding") is None or state.get("ending") else "propose"
+    goes_on = state.get("expanding") is not None or not state.get("candidates")  # deeper, or afresh
+    return "propose" if goes_on and not state.get("ending") else "select"

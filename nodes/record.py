@@ -8,7 +8,7 @@ from ..runtime import recovery
 from ..runtime.run import Run
 from ..state import ActionResult, Candidate, Element, Move, Observation, Prediction, State, Step
 from ..tools.loop import wait
-from ..world.elements import values_of
+from ..world.elements import target_of, values_of
 from ..world.loops import did_nothing
 
 _REVEALED_KEPT = 3
@@ -56,6 +56,7 @@ def _step(run: Run, move: Move, result: ActionResult, before: Observation) -> St
         command=move.command,
         result=result,
         target=move.targets[0],
+        onto=target_of(move.command, before, "to"),
         url=before.url,
         url_after=after.url,
         title_after=after.title,

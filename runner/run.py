@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph import types
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
@@ -132,7 +132,7 @@ def _drive(
 
 
 def _stream(
-    agent: CompiledStateGraph[Any, None, Any, Any],
+    agent: Runnable[Any, Any],
     given: Any,
     config: RunnableConfig,
     on_event: Callable[[Event], None] | None,

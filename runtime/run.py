@@ -97,6 +97,8 @@ class Run:
             self.settings, goal, self.session, lambda texts: self.parts.reasoner.relevance(goal, texts)
         )
         self._exits.callback(foresight.close)
+        typed = (str(step.command.args.get("text") or "") for step in self.history.steps)
+        foresight.experience.withhold([*self.task.data.values(), *typed])
         return foresight
 
     @cached_property

@@ -62,6 +62,10 @@ class Vault:
             return text
         return self._echo.sub(lambda m: f"{{{{{self.names[m.lastindex - 1]}}}}}" if m.lastindex else m[0], text)
 
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Where the text holds a secret."""
+        return [match.span() for match in self._echo.finditer(text) if match.lastindex] if self.names else []
+
     def reveal(self, text: str, url: str) -> str:
         """Fill in the placeholders for the page at `url`. PermissionError when a secret may not go there."""
 

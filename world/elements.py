@@ -32,8 +32,8 @@ def values_of(elements: Iterable[Element]) -> list[tuple[str, str | None, bool |
     return [(each.name, each.value, each.checked) for each in elements if each.value or each.checked]
 
 
-def target_of(command: Command, observation: Observation) -> Element | None:
-    element = observation.element(command.args["ref"]) if "ref" in command.args else None
+def target_of(command: Command, observation: Observation, argument: str = "ref") -> Element | None:
+    element = observation.element(command.args[argument]) if argument in command.args else None
     if element is None:
         return None
     twins = _twins(element, observation)
@@ -68,12 +68,14 @@ def locate(target: Element, observation: Observation) -> Element | None:
     return found if all(each.href and each.href == found.href for each in rivals) else None
 
 
-def retarget(command: Command, target: Element | None, observation: Observation) -> Command | None:
+def retarget(
+    command: Command, target: Element | None, observation: Observation, argument: str = "ref"
+) -> Command | None:
     """The same command with this page's ref. None when its target is gone."""
     if target is None:
         return command
     found = locate(target, observation)
-    return found and Command(name=command.name, args={**command.args, "ref": found.ref})
+    return found and Command(name=command.name, args={**command.args, argument: found.ref})
 
 
 def _identity(element: Element) -> tuple[str, str, str, str]:

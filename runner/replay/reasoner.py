@@ -49,12 +49,13 @@ class Replayer:
         if done == len(steps):
             return self._answer(pages)
         step = steps[done]
-        if step.command.name in ("drag", "click_at"):
+        if step.command.name == "click_at":
             raise _Drift(f"step {done + 1} goes by position")
         command = retarget(step.command, step.target, page)
+        command = command and retarget(command, step.onto, page, "to")
         if command is None:
-            assert step.target
-            raise _Drift(f"the site has changed: no single {step.target.role} {step.target.name!r} is on the page")
+            names = " or ".join(repr(each.name) for each in (step.target, step.onto) if each)
+            raise _Drift(f"the site has changed, and {names} cannot be found")
         return Candidate(intent=_MARK + step.intent.removeprefix(_MARK), commands=[command], risky=step.risky)
 
     def _answer(self, pages: dict[int, Observation]) -> Candidate:

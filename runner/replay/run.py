@@ -37,8 +37,9 @@ def replay(
     if environment is None:
         environment = agent_arguments(job)["environment"]
     replayer = Replayer(load_script(Path(job.replay_of or ""), job.data), lambda: reasoner_for(model))
-    agent = create_sira(replayer, environment, **{"settings": job.settings, **options})
-    return agent.invoke({"messages": job.goal, "data": job.data})["result"]
+    options.setdefault("settings", job.settings)
+    agent = create_sira(replayer, environment, **options)
+    return agent.invoke({"messages": job.goal, "data": job.data})["result"]  # pyright: ignore[reportUnknownMemberType]
 
 
 def replay_job(run: str | Path, data: Mapping[str, str]) -> Job:

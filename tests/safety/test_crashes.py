@@ -1,0 +1,77 @@
+"""Runs killed with SIGKILL, then resumed. SIRA_KILLS sets how many; the seed is the run's number."""
+
+import os
+import random
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+from sira.journal.store import read_journal
+from support.command import SIRA, processes_using, sira_here
+from support.model import FakeModel
+from support.shop import buyer, orders, stock
+
+EVENTS_IN_A_RUN = 23
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+@pytest.fixture
+def launch(site, home):
+    stock(site, needs_cookie=True)
+    # A short path, since Chromium puts a socket in it.
+    with FakeModel(policy=buyer) as model, tempfile.TemporaryDirectory() as temp:
+        command = [*SIRA, "run", "Order a lamp", "--url", site.url(), "--base-url", model.url, "--yes"]
+        quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(command, env=os.environ | {"TMPDIR": temp}, **quiet) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+        wait_until(lambda: not processes_using(temp) and not list(Path(temp).iterdir()))
+
+
+def journal_of(home):
+    wait_until(lambda: list(home.glob("runs/*/journal.jsonl")))
+    return next(home.glob("runs/*/journal.jsonl"))
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SIRA_KILLS", "3"))))
+def test_a_kill_at_any_point_never_orders_twice(seed, launch, site, home, capfd, record_property):
+    chance, journal = random.Random(seed), journal_of(home)
+    events = chance.randrange(EVENTS_IN_A_RUN)
+    wait_until(lambda: journal.read_bytes().count(b"\n") >= events or launch.poll() is not None)
+    time.sleep(chance.expovariate(1 / 0.03))
+    launch.kill()
+    launch.wait()
+    read_journal(journal.parent)
+
+    ran = sira_here(capfd, "resume", journal.parent.name, "--json")
+    was_unknown = ran.code == 3
+    if was_unknown:
+        assert ran.json["request"]["kind"] == "unknown_outcome"
+        ran = sira_here(capfd, "resume", journal.parent.name, "--approve", "--json")
+
+    record_property("ending", f"unknown={was_unknown} orders={len(orders(site))} status={ran.json['status']}")
+    assert read_journal(journal.parent)[-1].result.status == ran.json["status"] != "paused"
+    assert len(orders(site)) <= 1
+    assert was_unknown or (ran.code, len(orders(site))) == (0, 1)
+
+
+def test_a_kill_just_after_the_order_arrives_stops_for_a_person(launch, site, home, capfd):
+    site["/orders"] = lambda hit: launch.kill() or "ok"
+    launch.wait()
+    run_id = journal_of(home).parent.name
+
+    paused = sira_here(capfd, "resume", run_id, "--approve", "--json")
+    assert (paused.code, paused.json["request"]["kind"]) == (3, "unknown_outcome")
+    ended = sira_here(capfd, "resume", run_id, "--approve", "--json")
+    assert (ended.code, len(orders(site))) == (1, 1)

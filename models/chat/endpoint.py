@@ -154,7 +154,7 @@ def _without_retries(model: LanguageModelLike) -> LanguageModelLike:
     """A copy that sends each request once, so that every request is counted."""
     if not isinstance(model, BaseChatModel):
         return model
-    update: dict[str, Any] = {"max_retries": 0}
+    update: dict[str, Any] = {"max_retries": 1 if "Google" in type(model).__name__ else 0}  # Google counts tries
     if hasattr(root := getattr(model, "root_client", None), "with_options"):
         client = cast(Any, root).with_options(max_retries=0)
         update |= {"root_client": client, "client": client.chat.completions}

@@ -177,8 +177,10 @@ class Exchange(Generic[T]):
             sent = _size(request.messages) // _CHARACTERS_PER_TOKEN
             received = sum(len(reply.text) for reply in replies) // _CHARACTERS_PER_TOKEN
         # A deployment's name says nothing of its price; the reply names the model behind it.
-        names = [self._endpoint.name, *(str(reply.response_metadata.get("model_name")) for reply in replies[:1])]
-        costs = (cost_of(name, self._endpoint.address, sent, received, cached) for name in names)
+        about = replies[0].response_metadata if replies else {}
+        provider = self._endpoint.address or str(about.get("model_provider", ""))
+        names = (self._endpoint.name, str(about.get("model_name")))
+        costs = (cost_of(name, provider, sent, received, cached) for name in names)
         return ModelCall(
             role=request.role,
             model=self._endpoint.name,

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from ...state import Candidate, Element, Observation, Step
 from .buttons import find_button, is_asked, is_button, is_onward, usable
 from .fields import is_field, is_search_box
-from .forms import Filling, enter_next, find_filling, forms_of, missing_fields
+from .forms import Filling, Proof, enter_next, find_filling, forms_of, missing_fields
 from .goal import Task, Value
 from .progress import Move, Progress, give_up, same_control
-from .vocabulary import BACKWARD, FAILURE, GRAVE_ACTS, INTO_CART, SUCCESS, acts_of, coverage, pattern
+from .vocabulary import BACKWARD, FAILURE, GRAVE_ACTS, INTO_CART, SUCCESS, acts_of, coverage, pattern, terms
 
 _SURE = pattern(
     r"are you sure|really|do you want to|please confirm|cannot be undone|^(confirm|review|check) (your|the)\b"
@@ -38,7 +38,7 @@ class Errand:
         return [passage.text for passage in self.page.passages if passage.text not in (self.before or ())]
 
 
-def act(errand: Errand) -> Candidate | Done | None:
+def act(errand: Errand, proof: Proof = "full") -> Candidate | Done | None:
     """None when the task cannot be done from this page."""
     task, page, progress = errand.task, errand.page, errand.progress
     last = progress.last
@@ -49,7 +49,7 @@ def act(errand: Errand) -> Candidate | Done | None:
     if pressed:
         return _after_pressing(errand, pressed)
     under_way = bool(progress.made(Move.ADVANCE, Move.FILL, Move.PRESS)) and not (last and Move.FOLLOW.made(last))
-    filling = find_filling(task, errand.data, page, under_way=under_way)
+    filling = find_filling(task, errand.data, page, "none" if under_way else proof)
     if filling and not (filling.submit and _was_sent(filling.submit, errand)):
         return _work_on(filling, errand)
     if last and (Move.FILL.made(last) or Move.PICK.made(last)) and last.result.changed:
@@ -59,7 +59,7 @@ def act(errand: Errand) -> Candidate | Done | None:
     button = find_button(task, page) or find_button(task, page, [v for v in task.values if v.cue or "add" in task.acts])
     if button and not _was_sent(button, errand) and _needs_no_value(button, errand):
         return _press(button, errand)
-    if "buy" in task.acts and not task.values and not coverage(task.subject, task.subject):
+    if "buy" in task.acts and not terms(task.subject):
         following = _following_stage(errand)
         return following and _press(following, errand)
     return None
@@ -142,7 +142,7 @@ def _after_pressing(errand: Errand, step: Step) -> Candidate | Done:
         return Move.CONFIRM.click(agreeing)
     # The button may only have brought up the form.
     if not progress.made(Move.FILL) and not step.result.wrote:
-        filling = find_filling(task, errand.data, page, under_way=True)
+        filling = find_filling(task, errand.data, page, "none")
         if filling and not all(entry.is_set for entry in filling.entries):
             return _work_on(filling, errand)
         if step.target and step.target.href and (button := find_button(task, page)) and is_button(button):

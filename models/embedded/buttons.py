@@ -90,7 +90,7 @@ def find_button(task: Task, page: Page, entered: Sequence[Value] = ()) -> Elemen
     best = max((fit for fit, _ in fitting), default=0.0)
     tied = [control for fit, control in fitting if fit == best]
     alike = len({control.href or control.context for control in tied}) == 1
-    return tied[0] if tied and (alike or not terms(task.subject) and task.button) else None
+    return tied[0] if tied and (alike or (not terms(task.subject) and task.button)) else None
 
 
 def _is_named_by(task: Task, control: Element) -> bool:

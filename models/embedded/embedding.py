@@ -57,6 +57,10 @@ class Embedder:
         """The cosine of each text with the query: about 0 when unrelated, above 0.5 when on the same subject."""
         return (self.embed(texts) @ self._vector(query)).tolist()
 
+    def rarity(self, word: str) -> int:
+        """The vocabulary is sorted by frequency, and a word that is not in it comes in several pieces."""
+        return sum(self._tokenizer.encode(word).ids[1:-1])
+
     def _vector(self, text: str) -> Vectors:
         text = text[: _MAX_TOKENS * 8].encode(errors="replace").decode()
         with self._lock:

@@ -17,8 +17,9 @@ from .reading import Reading, read, unmet_words
 MAX_LOADS = 56
 _ENOUGH = 0.36  # below this a passage is not about the question
 _BEYOND_DOUBT = 0.55  # below this, each word of the question must have its like in the answer
+_GOOD_LEAD = 0.5
 _CAUTION = 0.25  # how far an answer must beat the best lead at first
-_TIRING = 0.02  # by how much that falls with each page that brings nothing better
+_TIRING = 0.015  # by how much that falls with each page that brings nothing better
 _ALREADY_READ = 0.3  # scripts or a login may show more than the preview did
 
 
@@ -67,6 +68,10 @@ class Exploration:
             return [give_up(self._why_not())]
         return [lead.candidate.model_copy(update={"confidence": round(lead.promise, 3)}) for lead in leads[:8]]
 
+    def has_good_lead(self, situation: Situation, progress: Progress) -> bool:
+        self.take_in(situation)
+        return any(lead.promise > _GOOD_LEAD for lead in self._leads(situation, progress))
+
     def worth(self, url: str) -> float | None:
         """What a foreseen page offers by itself."""
         if url not in self.foreseen:
@@ -86,6 +91,8 @@ class Exploration:
         task = self.task
         if task.kind == "do" and (find_filling(task, self.data, page) or find_button(task, page)):
             return 0.95
+        if task.kind != "open" and find_filling(task, self.data, page, "some"):
+            return _GOOD_LEAD
         headings = [] if _has_prose(page) else [passage.text for passage in page.passages]
         outline = max(load_embedder().similarity(task.text, [page.title, *headings])) if headings else 0.0
         return max(outline, hidden_worth(task, page))

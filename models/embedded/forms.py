@@ -2,16 +2,33 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from ...state import Candidate, Element, Page
-from .buttons import is_about, is_asked, is_button, is_onward, surroundings, usable
+from .buttons import contradicts, is_about, is_asked, is_button, is_onward, surroundings, usable
 from .embedding import load_embedder
 from .fields import Entry, assign, is_field, is_search_box, is_toggle
 from .goal import Task, Value
 from .progress import Move, Progress, give_up, same_control
-from .vocabulary import BACKWARD, GRAVE_ACTS, LOG_IN, LOOKS_UP, NEUTRAL, acts_of, mentions, terms
+from .vocabulary import (
+    BACKWARD,
+    GRAVE_ACTS,
+    INTO_CART,
+    LOG_IN,
+    LOOKS_UP,
+    NEUTRAL,
+    acts_of,
+    coverage,
+    mentions,
+    pattern,
+    terms,
+)
 
-_SAME_TOPIC = 0.35
+# How well a form must match the goal's words: fully, somewhat when no link looks better, or not at all when an
+# earlier step of the task led to it.
+Proof = Literal["full", "some", "none"]
+_SAME_TOPIC = 0.25
+_CREATES = pattern(r"(?:add|new|create)(?: an?| new)* (\w+)")
 
 
 @dataclass(frozen=True)
@@ -38,10 +55,10 @@ def forms_of(page: Page) -> list[Form]:
     return [form for form in forms.values() if not all(map(is_search_box, form.fields))]
 
 
-def find_filling(task: Task, data: Sequence[Value], page: Page, *, under_way: bool = False) -> Filling | None:
-    """The form that suits the task best. One that an earlier step of the task led to needs less proof."""
+def find_filling(task: Task, data: Sequence[Value], page: Page, proof: Proof = "full") -> Filling | None:
+    """The form that suits the task best."""
     fillings = [_filling(task, data, form, page) for form in forms_of(page)]
-    suited = [filling for filling in fillings if filling.entries and _suits(task, data, filling, page, under_way)]
+    suited = [filling for filling in fillings if filling.entries and _suits(task, data, filling, page, proof)]
     return max(suited, key=lambda filling: len(filling.entries), default=None)
 
 
@@ -139,18 +156,18 @@ def _is_barred(task: Task, button: Element) -> bool:
     return bool(acts_of(button.name) & GRAVE_ACTS) and not is_asked(task, button) and not is_onward(task, button)
 
 
-def _suits(task: Task, data: Sequence[Value], filling: Filling, page: Page, under_way: bool) -> bool:
+def _suits(task: Task, data: Sequence[Value], filling: Filling, page: Page, proof: Proof) -> bool:
     submit, entries = filling.submit, filling.entries
     if submit and (_is_barred(task, submit) or (LOG_IN.match(submit.name) and not task.button)):
         return False
     placed = {entry.value for entry in entries}
     labels = " ".join(f"{field.name} {field.value or ''}" for field in filling.form.fields)
-    setting = f"{surroundings(submit or entries[0].field, page)} {entries[0].field.context}"
-    around = f"{setting} {labels} {' '.join(entry.text for entry in entries)}"
+    setting = f"{surroundings(submit or entries[0].field, page)}\n{entries[0].field.context}"
+    around = f"{setting}\n{labels}\n{' '.join(entry.text for entry in entries)}"
     if task.kind != "do":
         harmless = submit is None or bool(LOOKS_UP.match(submit.name))
         return harmless and not any(entry.checked is not None and submit is None for entry in entries)
-    if under_way:
+    if proof == "none":
         return True
     # Whatever the goal quotes is either entered here, or names what the form is about.
     unplaced = [v for v in task.values if v not in placed and v.origin == "quoted" and not mentions(around, v.text)]
@@ -164,11 +181,21 @@ def _suits(task: Task, data: Sequence[Value], filling: Filling, page: Page, unde
     if is_about(task, around, entered=[value for value in placed if value]):
         return True
     given = [value for value in [*task.values, *data] if value.origin != "plain"]
-    if task.acts & {"edit", "delete"} or any(v not in placed for v in task.values if v.text[0].isdigit()):
+    if "delete" in task.acts or any(value.identifies and not mentions(around, value.text) for value in task.values):
         return False
-    if len(entries) >= 2 and len(placed & set(given)) > len(given) / 2:
-        return True
-    shares_name = submit is not None and set(terms(submit.name)) & set(terms(task.subject))
-    names_a_thing = submit is not None and is_asked(task, submit) and shares_name
-    similar = load_embedder().similarity(task.text, [setting])[0] >= _SAME_TOPIC
-    return similar and not names_a_thing and len(placed & set(given)) >= min(2, len(given)) > 0
+    if len(entries) >= 2 and len(placed & set(given)) > len(given) / 2 and "edit" not in task.acts:
+        return not _is_for_another_kind(task, setting)
+    if proof == "full" or (submit and INTO_CART.match(submit.name)) or contradicts(terms(task.subject), setting):
+        return False
+    asked = submit is not None and is_asked(task, submit)
+    fits = asked or load_embedder().similarity(task.text, [around])[0] >= _SAME_TOPIC
+    unnamed = all(value in placed or mentions(around, value.text) for value in task.values)
+    return (
+        fits and unnamed and len(placed & set(given)) >= min(2, len(given)) and not _is_for_another_kind(task, setting)
+    )
+
+
+def _is_for_another_kind(task: Task, setting: str) -> bool:
+    """A form headed "Add supplier" is not for adding a customer, however alike their fields are."""
+    kinds = [found[1] for line in setting.splitlines() if (found := _CREATES.match(line))]
+    return "add" in task.acts and bool(kinds) and not any(coverage(kind, task.text) for kind in kinds)

@@ -19,7 +19,9 @@ _ASK = pattern(r"(tell me|find( out)?|look up|show( me)?|give me|get|read|list|r
 _OPEN = pattern(r"(open|(go|navigate|browse) to|visit|view|expand|follow (?=.*\blink))\s*")
 _SEARCH = pattern(r"(use the search( \w+)? to find|search( (?:the |in )?[\w ]{0,25}? for| for)?)\s+")
 _PRESS = pattern(r"(press|click|tap|hit|push)( on)?\s+")
-_FILL = pattern(r"(fill|enter|type|select|choose|pick|(un)?tick|(un)?check(?! ?out)|use|agree|sort|filter)\b")
+_FILL = pattern(
+    r"(fill|enter|type|select|choose|pick|(un)?tick|(un)?check(?! ?out)|use|agree|accept (the |their )?(terms|conditions|privacy)|sort|filter)\b"
+)
 _SUBMIT = pattern(r"(submit|save|send|confirm|apply)( (it|them|(the|my) (form|changes?)))?\W*$")
 _FORBID = pattern(r"(?:do not|don't|never|without)\s+")
 _NAMING = pattern(r"\b(of|for|from|in|on|by|about)( the)?$")
@@ -34,6 +36,11 @@ class Value:
     text: str
     cue: str = ""
     origin: Literal["data", "quoted", "plain"] = "data"
+
+    @property
+    def identifies(self) -> bool:
+        """Whether it picks out one thing, as a quoted name or an order's number does."""
+        return self.origin == "quoted" or (self.text[-1].isdigit() and not self.cue.endswith("quantity"))
 
     @property
     def secret(self) -> bool:
@@ -120,7 +127,7 @@ def _names_a_field(clause: str) -> bool:
 def _task(clause: str) -> Task:
     text = clause.rstrip(".;, ")
     values = _values(text)
-    acts = acts_of(_masked(text))
+    acts = frozenset[str]() if _FILL.match(text) else acts_of(_masked(text))
     if LOG_IN.match(text):
         credentials = _CREDENTIALS.search(text)
         return Task("login", text, values=_values(credentials[0]) if credentials else ())

@@ -13,7 +13,7 @@ from .fields import is_search_box
 from .goal import Task
 from .progress import Move, Progress, same_control
 from .relevance import relevance
-from .vocabulary import BACKWARD, LOG_IN, NEUTRAL, ONWARD, acts_of, coverage, keywords, mentions, pattern
+from .vocabulary import BACKWARD, LOG_IN, NEUTRAL, ONWARD, acts_of, coverage, mentions, pattern, topic_words
 
 _LINKS_WEIGHED = 500
 _CONTROLS_WEIGHED = 60
@@ -81,7 +81,9 @@ def link_leads(task: Task, page: Page, progress: Progress) -> list[Lead]:
 
 def hidden_worth(task: Task, page: Page) -> float:
     """The promise of what the page keeps behind tabs, menus and folded sections."""
-    controls = [control for control in page.elements if _only_reveals(control) and not control.landmark.strip("main")]
+    controls = [
+        control for control in page.elements if _only_reveals(control, page) and control.landmark in ("", "main")
+    ]
     return max(relevance(task.text, [control.name for control in controls[:_CONTROLS_WEIGHED]]), default=0.0)
 
 
@@ -104,19 +106,20 @@ def _subject_of(page: Page) -> str:
     return " ".join([page.title, *list(dict.fromkeys(passage.heading for passage in page.passages))[:3]])
 
 
-def _only_reveals(control: Element) -> bool:
+def _only_reveals(control: Element, page: Page) -> bool:
     if control.disabled or not control.name or control.submits or (control.href and "#" not in control.href):
         return False
     if control.role == "tab" or control.name.endswith("?"):
         return True
     pressable = control.role in ("button", "menuitem", "clickable", "hoverable", "treeitem") or control.href
     acts = acts_of(control.name) or any(verbs.match(control.name) for verbs in (NEUTRAL, BACKWARD, LOG_IN))
-    scrolls = control.href and not control.href.endswith("#")
+    # A link to "#" runs a script, unless it is the page's own title.
+    scrolls = control.href and (not control.href.endswith("#") or coverage(control.name, page.title) == 1)
     return bool(pressable and not acts and not scrolls)
 
 
 def _reveals(task: Task, page: Page, progress: Progress) -> list[Lead]:
-    controls = [control for control in usable(page) if _only_reveals(control) and not control.covered]
+    controls = [control for control in usable(page) if _only_reveals(control, page) and not control.covered]
     # A pager can be pressed again and again, for as long as it changes something.
     spent = [step.target for step in progress.made(Move.REVEAL) if not (step.result.changed and _is_pager(step.target))]
     controls = [control for control in controls if not any(same_control(target, control) for target in spent)]
@@ -150,10 +153,11 @@ def _searches(task: Task, page: Page, progress: Progress) -> list[Lead]:
         return []
     names = [v.text for v in task.values if not v.secret and (v.origin == "plain" or not v.cue or task.kind != "do")]
     names = [name for name in names if len(name) > 2 and not mentions(page.full_text, name)]
-    words = [word for word in keywords(task.subject) if "{{" not in task.subject]
+    words = [] if "{{" in task.subject else topic_words(task.subject)
+    rarest = heapq.nlargest(2, words, key=load_embedder().rarity)
     # A site's search mostly wants every word to match, so each try has fewer.
     queries = (
-        [*names[:1], " ".join(words[:5]), " ".join(words[-2:]), *words[-1:]]
+        [*names[:1], " ".join(words[:5]), " ".join(word for word in words if word in rarest), *rarest]
         if task.kind != "do"
         else names[:1] or [" ".join(words[:2])]
     )

@@ -93,6 +93,8 @@ class Progress:
     @cached_property
     def addresses(self) -> set[str]:
         """Those visited, and those that were tried and led elsewhere or nowhere."""
-        urls = {url for step in self.steps for url in (step.url, step.url_after, str(step.command.args.get("url", "")))}
-        urls |= {step.target.href or "" for step in self.steps if step.target and step.result.ok}
+        logins = [index for index, step in enumerate(self.steps) if Move.LOG_IN.made(step)]
+        steps = self.steps[logins[-1] if logins else 0 :]  # a login opens what was closed before
+        urls = {url for step in steps for url in (step.url, step.url_after, str(step.command.args.get("url", "")))}
+        urls |= {step.target.href or "" for step in steps if step.target and step.result.ok}
         return {page_address(url) for url in urls if url}

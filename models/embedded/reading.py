@@ -8,11 +8,13 @@ from ...state import Page
 from .buttons import contradicts
 from .embedding import load_embedder
 from .goal import Task
-from .vocabulary import coverage, keywords, mentions, pattern, terms
+from .vocabulary import coverage, keywords, mentions, pattern, terms, topic_words
 
 _SHORTLIST = 8
 _MAX_QUOTE = 600
 _LABEL_WORDS = 4
+_SENTENCE_WORDS = 10
+_WANTS_PROSE = pattern(r"why|how (do|can|to|are|is)\b")
 _TIME = r"\d|\b(mon|tues|wednes|thurs|fri|satur|sun)day|\b(today|tomorrow|daily|day|week|month|year|hour|minute)s?\b"
 # What a question asks for, and what an answer to it must then contain.
 _EXPECTED = [
@@ -49,6 +51,7 @@ class _Unit:
     answer: str  # the quote with its label or column names
     heading: str
     points_away: bool = False  # an entry of a list of links
+    opens_page: bool = False  # the first full sentence, which says what the page is about
 
     @property
     def text(self) -> str:
@@ -71,7 +74,7 @@ def read(task: Task, page: Page) -> Reading | None:
     ]
     score, _, best = max(scored, key=lambda entry: entry[:2])
     section = _section(task, best, units, page.title)
-    answer = "\n".join(unit.answer for unit in section)
+    answer = "\n".join(unit.answer if unit is section[0] or " | " in unit.quote else unit.quote for unit in section)
     return Reading(
         page.url, answer, tuple(unit.quote for unit in section), f"{page.title}\n{best.heading}\n{answer}", score
     )
@@ -80,7 +83,7 @@ def read(task: Task, page: Page) -> Reading | None:
 def unmet_words(task: Task, context: str) -> list[str]:
     """The question's words for which the answer has nothing of a like meaning."""
     offered = list(dict.fromkeys(word.lower() for word in keywords(context)))[:80]
-    missing = [word for word in keywords(task.subject) if not coverage(word, context)]
+    missing = [word for word in topic_words(task.subject) if not coverage(word, context)]
     embedder = load_embedder()
     return [word for word in missing if max(embedder.similarity(word.lower(), offered), default=0) < 0.4]
 
@@ -100,7 +103,7 @@ def _shortlist(task: Task, units: list[_Unit], title: str) -> list[_Unit]:
         for unit, found in zip(units, shared, strict=True)
     ]
     best = heapq.nlargest(_SHORTLIST, range(len(units)), key=lambda index: worth[index])
-    opening = [unit for unit in units if len(unit.quote) > 60 and not unit.points_away][:2]
+    opening = [unit for unit in units if unit.opens_page]
     return list(dict.fromkeys([*(units[index] for index in best), *opening]))
 
 
@@ -111,7 +114,7 @@ def _expected(task: Task) -> re.Pattern[str] | None:
 def _score(task: Task, unit: _Unit, title: str, fit: float, topic: float) -> float:
     context = f"{title}\n{unit.heading}\n{unit.answer}"
     covered = 0.75 * coverage(task.subject, context) + 0.25 * coverage(task.subject, unit.text)
-    names = [value.text for value in task.values]
+    names = [value.text for value in task.values if not value.cue.endswith("quantity")]
     named = bool(names) and all(mentions(unit.answer, name) for name in names)
     expected = _expected(task)
     shows_it = bool(expected and expected.search(unit.answer))
@@ -121,7 +124,11 @@ def _score(task: Task, unit: _Unit, title: str, fit: float, topic: float) -> flo
     if expected:
         score = score + 0.1 if shows_it else score * 0.7
     if not all(mentions(context, name) for name in names):
-        score *= 0.6 if any(v.origin == "quoted" or re.search(r"\d", v.text) for v in task.values) else 0.8
+        score *= 0.6 if any(value.identifies for value in task.values) else 0.8
+    if not standalone and len(unit.answer.split()) < _SENTENCE_WORDS and _WANTS_PROSE.match(task.text):
+        score *= 0.85
+    if unit.opens_page:
+        score += 0.1 * max(topic, 0.0)
     if unit.points_away and not standalone:
         score *= 0.75
     if (expected or " | " in unit.quote) and contradicts(terms(task.subject), context):
@@ -138,9 +145,8 @@ def _section(task: Task, best: _Unit, units: list[_Unit], title: str) -> list[_U
     )
     if task.kind == "open" or not (about_heading or best.quote.endswith(":")):
         return [best]
-    section = [best]
+    section, by_index = [best], {unit.index: unit for unit in units}
     for step in (1, -1) if about_heading else (1,):
-        by_index = {unit.index: unit for unit in units}
         index = best.index + step
         while (unit := by_index.get(index)) and unit.heading == best.heading:
             if sum(len(part.answer) for part in section) + len(unit.answer) > _MAX_QUOTE:
@@ -163,10 +169,12 @@ def _units(task: Task, page: Page) -> list[_Unit]:
     asked = set(terms(task.text))
     units: list[_Unit] = []
     columns: list[str] = []
-    label = ""
+    label, opened = "", False
     for index, passage in enumerate(page.passages):
         text, heading = passage.text, passage.heading.rstrip("¶# ")
         cells = text.split(" | ")
+        if len(text.split()) >= _SENTENCE_WORDS and not label.endswith("?"):
+            label = ""
         is_heading = text.rstrip("¶# ") == heading
         is_header = len(cells) > 1 and not columns and not re.search(r"\d|@", text) and not _is_pair(cells, page, index)
         own = set(terms(text))
@@ -176,7 +184,9 @@ def _units(task: Task, page: Page) -> list[_Unit]:
         ):
             answer = _labelled(cells, columns) if len(cells) > 1 else f"{label} {text}".strip()
             leads_with_link = _starts_with_link(text, links) or (label.rstrip(":") in links)
-            unit = _Unit(index, text, answer, heading, leads_with_link)
+            opens_page = not opened and len(text.split()) >= _SENTENCE_WORDS and bool(heading) and text.endswith(".")
+            opened = opened or opens_page
+            unit = _Unit(index, text, answer, heading, leads_with_link, opens_page)
             units.append(unit if len(text) <= _MAX_QUOTE else _shortened(unit, asked))
         columns = cells if is_header else columns if len(cells) > 1 else []
         is_label = len(text.split()) <= _LABEL_WORDS and len(cells) == 1 and not re.search(r"\d|[.!]$", text)

@@ -30,8 +30,7 @@ _ACTS = {
     "refund": r"refund|return (the|my|this|item|order)",
     **{
         verb: verb
-        for verb in "cancel unsubscribe archive publish transfer reset revoke renew restore reopen start stop pause "
-        "resume restart run deploy launch merge block suspend share star like follow vote rate pin donate".split()
+        for verb in ["cancel", "unsubscribe", "archive", "publish", "transfer", "reset", "revoke", "renew", "restore", "reopen", "start", "stop", "pause", "resume", "restart", "run", "deploy", "launch", "merge", "block", "suspend", "share", "star", "like", "follow", "vote", "rate", "pin", "donate"]
     },
 }
 _ACT_PATTERNS = {act: pattern(rf"\W*(yes\W+)?(please )?({verbs})\b") for act, verbs in _ACTS.items()}
@@ -58,13 +57,7 @@ SUCCESS = pattern(
 )
 
 _FILLER = frozenset(
-    (
-        "a an the this that these those i me my mine we us our you your it its they them their there here s "
-        "is are was were be been am do does did has have had can could should would will may might "
-        "what which who whom whose when where why how much many of in on at to for from by with without about into "
-        "over under as and or but if so than then some any please tell find give show get want need know "
-        "page site website button link form field box named called titled using use given provided"
-    ).split()
+    ["a", "an", "the", "this", "that", "these", "those", "i", "me", "my", "mine", "we", "us", "our", "you", "your", "it", "its", "they", "them", "their", "there", "here", "s", "is", "are", "was", "were", "be", "been", "am", "do", "does", "did", "has", "have", "had", "can", "could", "should", "would", "will", "may", "might", "what", "which", "who", "whom", "whose", "when", "where", "why", "how", "much", "many", "of", "in", "on", "at", "to", "for", "from", "by", "with", "without", "about", "into", "over", "under", "as", "and", "or", "but", "if", "so", "than", "then", "some", "any", "please", "tell", "find", "give", "show", "get", "want", "need", "know", "page", "site", "website", "button", "link", "form", "field", "box", "named", "called", "titled", "using", "use", "given", "provided"]
 )
 _SYNONYMS = {
     stem: words(group)[0]
@@ -105,9 +98,22 @@ def terms(text: str) -> tuple[str, ...]:
     return tuple(_SYNONYMS.get(stem, stem) for stem in words(re.sub(r"(?<=\w\w)ies\b", "y", kept)))
 
 
+_ANSWER_KINDS = frozenset(
+    terms(
+        "policy rule information detail process procedure way option price long take number name time date kind type "
+        "offer available possible current currently according allowed say mean happen work"
+    )
+)
+
+
 def keywords(text: str) -> list[str]:
     """The words that carry meaning, as written."""
     return [word for word in re.findall(r"\w+(?:[-.@]\w+)*", text) if terms(word)]
+
+
+def topic_words(text: str) -> list[str]:
+    """The keywords that say what a question is about, without those that only say what kind of answer it wants."""
+    return [word for word in keywords(text) if not _ANSWER_KINDS.issuperset(terms(word))]
 
 
 def coverage(wanted: str, text: str) -> float:

@@ -62,15 +62,19 @@ def is_about(task: Task, text: str, entered: Sequence[Value] = ()) -> bool:
     rest = [term for term in wanted if term not in own]
     named = bool(own.intersection(wanted)) and not INTO_CART.match(text)
     enough = sum(term in offered for term in rest) >= len(rest) / 2 or (named and len(rest) == 1)
-    return enough and not contradicts(wanted, text)
+    return enough and not rival_words(wanted, text)
 
 
-def contradicts(wanted: Sequence[str], text: str) -> bool:
-    """Whether the text is about another of the same kind: a red kettle, when a blue one is wanted."""
+def rival_words(wanted: Sequence[str], text: str) -> list[tuple[str, str]]:
+    """("blue", "red") when a blue kettle is wanted and the text has a red one."""
     offered = set(terms(text))
     pairs = {pair for line in re.split(r"[\n|:,.]", text) for pair in pairwise(terms(line))}
-    qualified = {noun for before, noun in pairs if before not in wanted and not acts_of(before)}
-    return any(word not in offered and noun in qualified for word, noun in pairwise(wanted))
+    return [
+        (word, before)
+        for word, noun in pairwise(wanted)
+        for before, after in pairs
+        if word not in offered and after == noun and before not in wanted and not acts_of(before)
+    ]
 
 
 def find_button(task: Task, page: Page, entered: Sequence[Value] = ()) -> Element | None:

@@ -1,6 +1,6 @@
 """Searches a site for one task, and decides when the best answer so far is good enough."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...links import page_address
 from ...state import Candidate, Page, Preview
@@ -13,9 +13,10 @@ from .leads import Lead, Trail, find_leads, hidden_worth, visit
 from .login import login_form
 from .progress import Move, Progress, give_up
 from .reading import Reading, read, unmet_words
+from .vocabulary import mentions
 
 MAX_LOADS = 56
-_ENOUGH = 0.36  # below this a passage is not about the question
+_ENOUGH = 0.33  # below this a passage is not about the question
 _BEYOND_DOUBT = 0.55  # below this, each word of the question must have its like in the answer
 _GOOD_LEAD = 0.5
 _CAUTION = 0.25  # how far an answer must beat the best lead at first
@@ -40,6 +41,10 @@ class Exploration:
 
     def take_in(self, situation: Situation) -> None:
         page = situation.observation
+        if self.last_page is None and not situation.history and self.task.kind == "ask":
+            # The site's own name, or the subject of the page started on, need not be repeated by an answer.
+            named = [value for value in self.task.values if value.identifies or not mentions(page.title, value.text)]
+            self.task = replace(self.task, values=tuple(named))
         for url, preview in situation.previews.items():
             if url not in self.foreseen:
                 self.looks += _has_prose(preview)

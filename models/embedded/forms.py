@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...state import Candidate, Element, Page
-from .buttons import contradicts, is_about, is_asked, is_button, is_onward, surroundings, usable
+from .buttons import is_about, is_asked, is_button, is_onward, rival_words, surroundings, usable
 from .embedding import load_embedder
 from .fields import Entry, assign, is_field, is_search_box, is_toggle
 from .goal import Task, Value
@@ -185,7 +185,7 @@ def _suits(task: Task, data: Sequence[Value], filling: Filling, page: Page, proo
         return False
     if len(entries) >= 2 and len(placed & set(given)) > len(given) / 2 and "edit" not in task.acts:
         return not _is_for_another_kind(task, setting)
-    if proof == "full" or (submit and INTO_CART.match(submit.name)) or contradicts(terms(task.subject), setting):
+    if proof == "full" or (submit and INTO_CART.match(submit.name)) or rival_words(terms(task.subject), setting):
         return False
     asked = submit is not None and is_asked(task, submit)
     fits = asked or load_embedder().similarity(task.text, [around])[0] >= _SAME_TOPIC

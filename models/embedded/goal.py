@@ -20,7 +20,8 @@ _OPEN = pattern(r"(open|(go|navigate|browse) to|visit|view|expand|follow (?=.*\b
 _SEARCH = pattern(r"(use the search( \w+)? to find|search( (?:the |in )?[\w ]{0,25}? for| for)?)\s+")
 _PRESS = pattern(r"(press|click|tap|hit|push)( on)?\s+")
 _FILL = pattern(
-    r"(fill|enter|type|select|choose|pick|(un)?tick|(un)?check(?! ?out)|use|agree|accept (the |their )?(terms|conditions|privacy)|sort|filter)\b"
+    r"(fill|enter|type|select|choose|pick|(un)?tick|(un)?check(?! ?out)|use|sort|filter"
+    r"|agree|accept (the |their )?(terms|conditions|privacy))\b"
 )
 _SUBMIT = pattern(r"(submit|save|send|confirm|apply)( (it|them|(the|my) (form|changes?)))?\W*$")
 _FORBID = pattern(r"(?:do not|don't|never|without)\s+")

@@ -5,12 +5,14 @@ import re
 from dataclasses import dataclass, replace
 
 from ...state import Page
-from .buttons import contradicts
+from .buttons import rival_words
 from .embedding import load_embedder
 from .goal import Task
 from .vocabulary import coverage, keywords, mentions, pattern, terms, topic_words
 
 _SHORTLIST = 8
+_LIKE_MEANING = 0.4
+_COMMON_WORDS = 5000
 _MAX_QUOTE = 600
 _LABEL_WORDS = 4
 _SENTENCE_WORDS = 10
@@ -74,18 +76,24 @@ def read(task: Task, page: Page) -> Reading | None:
     ]
     score, _, best = max(scored, key=lambda entry: entry[:2])
     section = _section(task, best, units, page.title)
-    answer = "\n".join(unit.answer if unit is section[0] or " | " in unit.quote else unit.quote for unit in section)
+    labels = {unit.index - 1 for unit in section if unit.answer != unit.quote and " | " not in unit.quote}
+    answer = "\n".join(unit.answer for unit in section if unit.index not in labels)
+    if len(answer.split()) <= _LABEL_WORDS and ":" not in answer:
+        answer = best.text
     return Reading(
         page.url, answer, tuple(unit.quote for unit in section), f"{page.title}\n{best.heading}\n{answer}", score
     )
 
 
 def unmet_words(task: Task, context: str) -> list[str]:
-    """The question's words for which the answer has nothing of a like meaning."""
+    """The question's words for which the answer has nothing of a like meaning. One common word in three may lack it."""
     offered = list(dict.fromkeys(word.lower() for word in keywords(context)))[:80]
     missing = [word for word in topic_words(task.subject) if not coverage(word, context)]
     embedder = load_embedder()
-    return [word for word in missing if max(embedder.similarity(word.lower(), offered), default=0) < 0.4]
+    unmet = [word for word in missing if max(embedder.similarity(word.lower(), offered), default=0) < _LIKE_MEANING]
+    if len(keywords(task.subject)) >= 3 * len(unmet):
+        unmet = [word for word in unmet if embedder.rarity(word) > _COMMON_WORDS]
+    return unmet + [name for name in _names(task) if not mentions(context, name)]
 
 
 def _shortlist(task: Task, units: list[_Unit], title: str) -> list[_Unit]:
@@ -107,6 +115,10 @@ def _shortlist(task: Task, units: list[_Unit], title: str) -> list[_Unit]:
     return list(dict.fromkeys([*(units[index] for index in best), *opening]))
 
 
+def _names(task: Task) -> list[str]:
+    return [value.text for value in task.values if not value.cue.endswith("quantity")]
+
+
 def _expected(task: Task) -> re.Pattern[str] | None:
     return next((shown for asked, shown in _EXPECTED if asked.search(task.text)), None)
 
@@ -114,7 +126,7 @@ def _expected(task: Task) -> re.Pattern[str] | None:
 def _score(task: Task, unit: _Unit, title: str, fit: float, topic: float) -> float:
     context = f"{title}\n{unit.heading}\n{unit.answer}"
     covered = 0.75 * coverage(task.subject, context) + 0.25 * coverage(task.subject, unit.text)
-    names = [value.text for value in task.values if not value.cue.endswith("quantity")]
+    names = _names(task)
     named = bool(names) and all(mentions(unit.answer, name) for name in names)
     expected = _expected(task)
     shows_it = bool(expected and expected.search(unit.answer))
@@ -124,16 +136,22 @@ def _score(task: Task, unit: _Unit, title: str, fit: float, topic: float) -> flo
     if expected:
         score = score + 0.1 if shows_it else score * 0.7
     if not all(mentions(context, name) for name in names):
-        score *= 0.6 if any(value.identifies for value in task.values) else 0.8
+        score *= 0.6 if standalone or " | " in unit.quote or any(value.identifies for value in task.values) else 0.8
     if not standalone and len(unit.answer.split()) < _SENTENCE_WORDS and _WANTS_PROSE.match(task.text):
         score *= 0.85
     if unit.opens_page:
         score += 0.1 * max(topic, 0.0)
     if unit.points_away and not standalone:
         score *= 0.75
-    if (expected or " | " in unit.quote) and contradicts(terms(task.subject), context):
-        score *= 0.7
+    if (expected or " | " in unit.quote) and _is_about_a_sibling(task, context):
+        score *= 0.35
     return score
+
+
+def _is_about_a_sibling(task: Task, context: str) -> bool:
+    """The price of the red kettle is no answer about the blue one."""
+    rivals = rival_words(terms(task.subject), context)
+    return any(load_embedder().similarity(wanted, [found])[0] >= _LIKE_MEANING + 0.1 for wanted, found in rivals)
 
 
 def _section(task: Task, best: _Unit, units: list[_Unit], title: str) -> list[_Unit]:
@@ -143,7 +161,8 @@ def _section(task: Task, best: _Unit, units: list[_Unit], title: str) -> list[_U
         wanted.intersection(terms(best.answer)) <= set(terms(best.heading))
         and coverage(task.subject, best.heading) > 0.5
     )
-    if task.kind == "open" or not (about_heading or best.quote.endswith(":")):
+    is_the_price = _expected(task) is _EXPECTED[0][1] and _EXPECTED[0][1].search(best.answer)
+    if task.kind == "open" or is_the_price or not (about_heading or best.quote.endswith(":")):
         return [best]
     section, by_index = [best], {unit.index: unit for unit in units}
     for step in (1, -1) if about_heading else (1,):
@@ -178,7 +197,7 @@ def _units(task: Task, page: Page) -> list[_Unit]:
         is_heading = text.rstrip("¶# ") == heading
         is_header = len(cells) > 1 and not columns and not re.search(r"\d|@", text) and not _is_pair(cells, page, index)
         own = set(terms(text))
-        is_menu = text in controls or (len(cells) == 1 and own <= control_terms and _is_only_links(text, links))
+        is_menu = text in controls or (len(cells) == 1 and own <= control_terms and _is_only_controls(text, controls))
         if not (
             is_heading or is_header or is_menu or own <= asked or text.endswith("?") or _NO_RESULTS.search(text[:120])
         ):
@@ -189,8 +208,18 @@ def _units(task: Task, page: Page) -> list[_Unit]:
             unit = _Unit(index, text, answer, heading, leads_with_link, opens_page)
             units.append(unit if len(text) <= _MAX_QUOTE else _shortened(unit, asked))
         columns = cells if is_header else columns if len(cells) > 1 else []
-        is_label = len(text.split()) <= _LABEL_WORDS and len(cells) == 1 and not re.search(r"\d|[.!]$", text)
-        label = "" if is_heading else text if text.endswith("?") else f"{text.rstrip(':')}:" if is_label else ""
+        is_label = (
+            not label and len(text.split()) <= _LABEL_WORDS and len(cells) == 1 and not re.search(r"\d|[.!]$", text)
+        )
+        label = (
+            ""
+            if is_heading or (is_menu and text not in links and not text.endswith("?"))
+            else text
+            if text.endswith("?")
+            else f"{text.rstrip(':')}:"
+            if is_label
+            else ""
+        )
     return units
 
 
@@ -209,8 +238,8 @@ def _labelled(cells: list[str], columns: list[str]) -> str:
     )
 
 
-def _is_only_links(text: str, links: set[str]) -> bool:
-    return len(text) < 300 and sum(len(name) for name in links if name in text) > 0.7 * len(text)
+def _is_only_controls(text: str, names: set[str]) -> bool:
+    return len(text) < 300 and sum(len(name) for name in names if name in text) > 0.7 * len(text)
 
 
 def _starts_with_link(text: str, links: set[str]) -> bool:

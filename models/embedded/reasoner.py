@@ -19,7 +19,8 @@ from .typed_result import fill_schema
 from .vocabulary import pattern
 
 _NEEDS_REASONING = pattern(
-    r"^(?!how (do|can|to)\b).*\b(cheapest|dearest|(most|least) (expensive|popular|recent)|lowest|highest|largest|smallest|oldest|newest|fewest)\b"
+    r"^(?!how (do|can|to)\b).*\b(cheapest|dearest|(most|least) (expensive|popular|recent)"
+    r"|lowest|highest|largest|smallest|oldest|newest|fewest)\b"
     r"|^(compare|count|summari[sz]e|calculate)\b"
 )
 _ONE_STEP_FURTHER = 0.85

@@ -10,6 +10,10 @@ def pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE)
 
 
+_LONE_ACTS = (
+    "cancel unsubscribe archive publish transfer reset revoke renew restore reopen start stop pause resume restart "
+    "run deploy launch merge block suspend share star like follow vote rate pin donate "
+)
 # Verbs that change something, grouped by what they mean.
 _ACTS = {
     "add": r"add|create|new|make|put|insert|attach|upload|invite|write|(open|file|raise|log) an? ",
@@ -28,10 +32,7 @@ _ACTS = {
     "reject": r"reject|decline|deny",
     "download": r"download|export",
     "refund": r"refund|return (the|my|this|item|order)",
-    **{
-        verb: verb
-        for verb in ["cancel", "unsubscribe", "archive", "publish", "transfer", "reset", "revoke", "renew", "restore", "reopen", "start", "stop", "pause", "resume", "restart", "run", "deploy", "launch", "merge", "block", "suspend", "share", "star", "like", "follow", "vote", "rate", "pin", "donate"]
-    },
+    **{verb: verb for verb in _LONE_ACTS.split()},
 }
 _ACT_PATTERNS = {act: pattern(rf"\W*(yes\W+)?(please )?({verbs})\b") for act, verbs in _ACTS.items()}
 _NOUNS = pattern(r"\W*(order (history|status|details|#?\w*\d)|contact( us| details)?$|new arrivals|schedule$)")
@@ -56,9 +57,14 @@ SUCCESS = pattern(
     r"|(un)?subscribed|submitted|registered|cancell?ed|complete[d]?|welcome|(signed|logged) (in|out|up)|reference)\b"
 )
 
-_FILLER = frozenset(
-    ["a", "an", "the", "this", "that", "these", "those", "i", "me", "my", "mine", "we", "us", "our", "you", "your", "it", "its", "they", "them", "their", "there", "here", "s", "is", "are", "was", "were", "be", "been", "am", "do", "does", "did", "has", "have", "had", "can", "could", "should", "would", "will", "may", "might", "what", "which", "who", "whom", "whose", "when", "where", "why", "how", "much", "many", "of", "in", "on", "at", "to", "for", "from", "by", "with", "without", "about", "into", "over", "under", "as", "and", "or", "but", "if", "so", "than", "then", "some", "any", "please", "tell", "find", "give", "show", "get", "want", "need", "know", "page", "site", "website", "button", "link", "form", "field", "box", "named", "called", "titled", "using", "use", "given", "provided"]
+_FILLER_WORDS = (
+    "a an the this that these those i me my mine we us our you your it its they them their there here s is are was "
+    "were be been am do does did has have had can could should would will may might what which who whom whose when "
+    "where why how much many of in on at to for from by with without about into over under as and or but if so than "
+    "then some any please tell find give show get want need know page site website button link form field box named "
+    "called titled using use given provided "
 )
+_FILLER = frozenset(_FILLER_WORDS.split())
 _SYNONYMS = {
     stem: words(group)[0]
     for group in (
@@ -101,7 +107,7 @@ def terms(text: str) -> tuple[str, ...]:
 _ANSWER_KINDS = frozenset(
     terms(
         "policy rule information detail process procedure way option price long take number name time date kind type "
-        "offer available possible current currently according allowed say mean happen work"
+        "method support offer available possible current currently according allowed say mean happen work"
     )
 )
 

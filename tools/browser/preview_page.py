@@ -12,7 +12,8 @@ from ...state import Element, Passage, Preview
 
 _Node = etree._Element
 
-_UNSEEN = {"script", "style", "noscript", "template", "head", "svg", "iframe", "object", "datalist"}
+# Not "head": without a <body> tag the parser leaves <nav> and <main> in it.
+_UNSEEN = {"script", "style", "noscript", "template", "title", "svg", "iframe", "object", "datalist"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = _HEADINGS | {
     *("p", "li", "tr", "dt", "dd", "pre", "div", "section", "article", "main", "nav", "header", "footer", "aside"),

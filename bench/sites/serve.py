@@ -47,6 +47,8 @@ class _AppServer(_FileServer, WSGIServer):
 
 
 class _FileHandler(SimpleHTTPRequestHandler):
+    extensions_map = {".html": "text/html; charset=utf-8"}  # browsers detect UTF-8 in a local file, but not over HTTP
+
     def log_message(self, format: str, *args: Any) -> None:
         pass
 

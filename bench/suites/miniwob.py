@@ -12,8 +12,9 @@ from ..sites.serve import serve
 from ..suite import Attempt, Grade, Page, Stage, Suite, Task, Trial
 from .reading import choose_split
 
-# Starts a seeded episode with no time limit. The first reward is kept where no observation shows it.
-_START = """(() => {
+# Starts a seeded episode with no time limit, and waits for its icons, which have no size until they load.
+# The first reward is kept where no observation shows it.
+_START = """(async () => {
   Math.seedrandom(%s);
   core.startEpisodeReal();
   clearTimeout(core.EP_TIMER);
@@ -22,6 +23,9 @@ _START = """(() => {
   for (const id of ["reward-display", "click-canvas", "sync-task-cover"]) document.getElementById(id).remove();
   core.episode = {reward: null};
   core.endEpisode = reward => { core.episode.reward ??= reward; };
+  const icons = [...document.querySelectorAll("*")].map(node => /url\\("(.*)"\\)/.exec(getComputedStyle(node).content));
+  const sources = [...icons.map(icon => icon?.[1]), ...[...document.images].map(image => image.src)].filter(Boolean);
+  await Promise.allSettled([...new Set(sources)].map(src => Object.assign(new Image(), {src}).decode()));
   const utterance = core.getUtterance();
   return utterance.utterance ?? utterance;
 })()"""

@@ -49,7 +49,7 @@ def test_nothing_outlives_the_parent(tmp_path, how):
         "signal.signal(signal.SIGINT, signal.default_int_handler); list(run_all(chore, [('hang', sys.argv[1])]))"
     )
     command = [sys.executable, "-c", script, str(tmp_path / "pids")]
-    with subprocess.Popen(command, cwd=Path(__file__).parent, stderr=subprocess.DEVNULL) as parent:
+    with subprocess.Popen(command, cwd=Path(__file__).parents[1], stderr=subprocess.DEVNULL) as parent:
         pids = hanging_pids(tmp_path / "pids")
         parent.send_signal(how)
     assert until(lambda: all(map(is_gone, pids)))

@@ -15,6 +15,8 @@ _SECONDS_TO_CONNECT = 10
 
 class ClusterWorkers:
     def __init__(self, address: str, size: int | None) -> None:
+        if address != "auto":
+            _check_reachable(address)
         self._ray = import_ray()
         self._connected_here = not self._ray.is_initialized()
         if self._connected_here:
@@ -60,8 +62,6 @@ def import_ray() -> Any:
 
 
 def _connect(ray: Any, address: str) -> None:
-    if address != "auto":
-        _check_reachable(address)
     try:
         ray.init(address=address, logging_level="ERROR", log_to_driver=False)
     except (OSError, ValueError, RuntimeError, ImportError) as error:

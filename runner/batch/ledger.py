@@ -1,0 +1,70 @@
+"""Which run belongs to which task. A task is known by what it says, not by where it stands in the file."""
+
+import secrets
+from collections import defaultdict, deque
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from ...errors import SetupError
+from ...files import write_atomically
+from ...state import Record
+from .tasks import Task
+
+FORMAT_VERSION = 1
+_FILE = "batch.json"
+
+
+class _Entry(Record):
+    goal: str
+    url: str
+    data: dict[str, str]
+
+
+class _Stored(Record):
+    version: int = FORMAT_VERSION
+    runs: dict[str, _Entry] = {}
+
+
+class Ledger:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / _FILE
+        try:
+            stored = _Stored.model_validate_json(self._path.read_bytes()) if self._path.exists() else _Stored()
+        except ValueError:
+            stored = None
+        if stored is None or stored.version > FORMAT_VERSION:
+            raise SetupError(f"{self._path} is damaged, or comes from a newer sira: choose another folder with --out.")
+        self._runs = dict(stored.runs)
+
+    def match(self, tasks: Sequence[Task]) -> list[str]:
+        """A run id for each task: the one that it had before, else a new one. Identical rows get one each."""
+        free, found = dict(self._runs), dict[int, str]()
+        columns = frozenset(tasks[0].data)
+        earlier = {frozenset(entry.data) for entry in free.values()}
+        # A column that was added or removed since does not make every row a new task.
+        shared = {each & columns for each in earlier if each < columns or each > columns}
+        for compared in [None, *sorted(shared, key=len, reverse=True)]:
+            queues: defaultdict[object, deque[str]] = defaultdict(deque)
+            for run_id, entry in free.items():
+                if compared is None or (entry.data.keys() != columns and entry.data.keys() & columns == compared):
+                    queues[_key(entry, compared)].append(run_id)
+            for index, task in enumerate(tasks):
+                if index not in found and (queue := queues.get(_key(task, compared))):
+                    found[index] = queue.popleft()
+                    del free[found[index]]
+        return [found.get(index) or new_id() for index in range(len(tasks))]
+
+    def save(self, runs: dict[str, Task], *, dropped: Collection[str]) -> None:
+        """Before any of them starts. Rows that left the file stay known, since they may come back."""
+        absent = {run_id: entry for run_id, entry in self._runs.items() if run_id not in runs and run_id not in dropped}
+        present = {run_id: _Entry(goal=task.goal, url=task.url, data=task.data) for run_id, task in runs.items()}
+        write_atomically(self._path, _Stored(runs=present | absent).model_dump_json())
+
+
+def new_id() -> str:
+    return f"batch-{secrets.token_hex(8)}"
+
+
+def _key(task: Task | _Entry, columns: frozenset[str] | None) -> object:
+    data = frozenset(pair for pair in task.data.items() if pair[1] and (columns is None or pair[0] in columns))
+    return task.goal, task.url, data

@@ -1,0 +1,123 @@
+"""A task's verdict, and the two files that verdicts are written to as they come."""
+
+import csv
+import io
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from urllib.parse import unquote
+
+from ...errors import SetupError
+from ...files import write_atomically
+from ...state import Result
+from .tasks import Expected, Task
+
+FORMAT_VERSION = 1
+JSON_FILE, CSV_FILE = "results.jsonl", "results.csv"
+
+_COLUMNS = ("row", "passed", "status", "goal", "answer", "reason", "unmet", "url", "start_url", "structured")
+_COSTS = ("steps", "page_loads", "requests", "input_tokens", "output_tokens", "cost", "seconds", "run_id")
+_LONGEST_CELL = 32_000
+# Also after a semicolon, where a spreadsheet in some languages starts a new cell.
+_FORMULA_START = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
+
+
+class TaskResult(Result):
+    """A run's result with its task."""
+
+    version: int = FORMAT_VERSION
+    row: int | None = None  # None once the task has left the file
+    goal: str = ""
+    start_url: str = ""
+    data: dict[str, str] = {}
+    passed: bool = False
+    unmet: list[str] = []
+    seconds: float = 0.0
+
+    def judged(self, task: Task) -> "TaskResult":
+        unmet = _unmet(task.expected, self)
+        data = {name: value for name, value in task.data.items() if value}
+        about = {"row": task.row, "goal": task.goal, "start_url": task.url, "data": data}
+        return self.model_copy(update={**about, "passed": not unmet, "unmet": unmet})
+
+
+def _unmet(expected: Expected, result: Result) -> list[str]:
+    # A run that could not be made shows nothing, even where failure is expected.
+    if result.status != expected.status or was_cut_short(result):
+        return [f"{result.status}: {result.reason}"]
+    unmet = [f"the answer lacks {text!r}" for text in expected.texts if not _holds(result.answer, text)]
+    if unquote(expected.url).casefold() not in unquote(result.url).casefold():
+        unmet.append(f"the address {result.url} lacks {expected.url!r}")
+    return unmet
+
+
+def was_cut_short(result: Result) -> bool:
+    """By its surroundings, rather than by the task."""
+    return result.outcome in ("setup_error", "model_error", "session_lost")
+
+
+def _holds(answer: str, text: str) -> bool:
+    """As whole words and numbers: 5 is not in 15, nor in 5.99. Scripts that use no spaces have no such bounds."""
+    answer, text = (" ".join(unicodedata.normalize("NFKC", each).casefold().split()) for each in (answer, text))
+    letter = r"[^\W\d\u0e00-\U0010ffff]"
+    before = r"(?<!\d)(?<!\d[.,])" if text[0].isdigit() else rf"(?<!{letter})" * bool(re.match(letter, text[0]))
+    after = r"(?!\d|,\d|\.\d*[1-9])" if text[-1].isdigit() else rf"(?!{letter})" * bool(re.match(letter, text[-1]))
+    return re.search(before + re.escape(text) + after, answer) is not None
+
+
+def read_results(folder: Path) -> dict[str, TaskResult]:
+    """By run id. A line that a crash cut off is left out: its run still has the result."""
+    path = folder / JSON_FILE
+    results: dict[str, TaskResult] = {}
+    for line in path.read_bytes().split(b"\n") if path.exists() else []:
+        try:
+            result = TaskResult.model_validate_json(line)
+        except ValueError:
+            continue
+        if result.version > FORMAT_VERSION:
+            raise SetupError(f"{path} comes from a newer sira: upgrade, or choose another folder with --out.")
+        results[result.run_id] = result
+    return results
+
+
+class ResultFiles:
+    def __init__(self, folder: Path, data_columns: Sequence[str]) -> None:
+        self._json, self._csv, self._data_columns = folder / JSON_FILE, folder / CSV_FILE, data_columns
+
+    def replace(self, results: Iterable[TaskResult]) -> None:
+        """In the order of the task file."""
+        ordered = sorted(results, key=lambda result: (result.row is None, result.row or 0))
+        write_atomically(self._json, "".join(map(_json_line, ordered)))
+        header = _csv_line([*_COLUMNS, *_COSTS, *(f"data.{name}" for name in self._data_columns)])
+        rows = [self._csv_row(result) for result in ordered if result.row is not None]
+        write_atomically(self._csv, "".join(["\ufeff", header, *rows]))  # the mark tells Excel that it is UTF-8
+
+    def add(self, result: TaskResult) -> None:
+        for path, line in ((self._json, _json_line(result)), (self._csv, self._csv_row(result))):
+            with path.open("a", encoding="utf-8") as file:
+                file.write(line)
+
+    def _csv_row(self, result: TaskResult) -> str:
+        values = result.model_dump() | result.usage.model_dump(exclude={"seconds"})
+        values["unmet"] = " | ".join(result.unmet)
+        values["structured"] = "" if result.structured is None else json.dumps(result.structured, ensure_ascii=False)
+        return _csv_line([*(values[name] for name in (*_COLUMNS, *_COSTS)), *map(result.data.get, self._data_columns)])
+
+
+def _json_line(result: TaskResult) -> str:
+    return json.dumps(result.model_dump(mode="json")) + "\n"  # in ASCII, so no reader sees a line end inside it
+
+
+def _csv_line(values: Iterable[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow(map(_as_cell, values))
+    return line.getvalue()
+
+
+def _as_cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = " ".join(re.sub(r"[\x00-\x1f]", " ", value).split())
+    return _FORMULA_START.sub(r"\1'", text)[:_LONGEST_CELL]

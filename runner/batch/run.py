@@ -1,0 +1,111 @@
+"""A batch: tasks, the folder that remembers them, and the workers that do the rest."""
+
+import tempfile
+from collections.abc import Generator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock, Timeout
+
+from ...errors import SetupError
+from ...journal.events import Acting
+from ...journal.store import JOURNAL_FILE, read_journal, run_folder
+from ...settings import sira_home
+from ..job import Job
+from .ledger import Ledger, new_id
+from .pool import Done, run_all
+from .results import ResultFiles, TaskResult, read_results, was_cut_short
+from .tasks import Task
+from .work import Order, carry_out
+
+Redo = Literal["failed", "all"]
+
+
+class Batch:
+    def __init__(self, tasks: Sequence[Task], folder: Path, redo: Redo | None) -> None:
+        ledger, earlier = Ledger(folder), read_results(folder)
+        self._tasks: dict[str, Task] = {}
+        self._results: dict[str, TaskResult] = {}
+        self.held_back: list[Task] = []  # failed, but not started again: they did something that cannot be undone
+        dropped: set[str] = set()
+        for run_id, task in zip(ledger.match(tasks), tasks, strict=True):
+            result = earlier.pop(run_id).judged(task) if run_id in earlier else None
+            if redo == "all" or (result and self._deserves_new_run(task, result, redo)):
+                dropped.add(run_id)
+                run_id, result = new_id(), None
+            self._tasks[run_id] = task
+            if result and result.status != "paused" and result.run_dir:
+                self._results[run_id] = result
+        self.skipped = len(self._results)
+        self._departed = [result.model_copy(update={"row": None}) for result in earlier.values()]
+        self._files = ResultFiles(folder, list(tasks[0].data))
+        ledger.save(self._tasks, dropped=dropped)
+        self._write_all()
+
+    @property
+    def results(self) -> list[TaskResult]:
+        """In the order of the task file."""
+        return [self._results[run_id] for run_id in self._tasks if run_id in self._results]
+
+    def run(self, job: Job, *, workers: int | None, ray: str | None) -> Generator[TaskResult, None, None]:
+        """Do what is not done, with all but the goal, URL and data taken from `job`."""
+        home = sira_home()
+        home.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=home, prefix=".batch-") as witness:
+            orders = [
+                Order(_job_for(task, job), run_id, home, Path(witness.name))
+                for run_id, task in self._tasks.items()
+                if run_id not in self._results
+            ]
+            try:
+                with closing(run_all(carry_out, orders, workers=workers, ray=ray)) as finished:
+                    for done in finished:
+                        run_id = done.item.run_id
+                        self._results[run_id] = (done.value or _unfinished(done)).judged(self._tasks[run_id])
+                        self._files.add(self._results[run_id])
+                        yield self._results[run_id]
+            finally:
+                self._write_all()
+
+    def _deserves_new_run(self, task: Task, result: TaskResult, redo: Redo | None) -> bool:
+        failed = redo == "failed" and not result.passed and result.status != "paused"
+        if not result.run_dir or not (failed or was_cut_short(result)):
+            return False
+        if _may_have_acted_for_good(result.run_id):
+            self.held_back.append(task)
+            return False
+        return True
+
+    def _write_all(self) -> None:
+        self._files.replace([*self._results.values(), *self._departed])
+
+
+@contextmanager
+def open_batch(tasks: Sequence[Task], folder: Path, *, redo: Redo | None = None) -> Generator[Batch]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / ".lock", timeout=0):
+            yield Batch(tasks, folder, redo)
+    except Timeout:
+        raise SetupError(f"Another batch is writing to {folder}: wait for it, or choose another --out.") from None
+    except OSError as error:
+        raise SetupError(f"Cannot write to {error.filename or folder}: {error.strerror}.") from None
+
+
+def _job_for(task: Task, job: Job) -> Job:
+    data = {name: value for name, value in task.data.items() if value}
+    return job.model_copy(update={"goal": task.goal, "url": task.url, "data": data})
+
+
+def _unfinished(done: Done[Order, TaskResult]) -> TaskResult:
+    """It has no `run_dir`, since its run has not ended: the next batch takes it up again."""
+    outcome = "session_lost" if done.attempts > 1 else "setup_error"
+    return TaskResult(status="failed", outcome=outcome, reason=done.error or "", run_id=done.item.run_id)
+
+
+def _may_have_acted_for_good(run_id: str) -> bool:
+    folder = run_folder(run_id)
+    if not (folder / JOURNAL_FILE).exists():
+        return True
+    return any(isinstance(event, Acting) and event.risk for event in read_journal(folder))

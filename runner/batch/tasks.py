@@ -1,0 +1,107 @@
+"""From a task file to its tasks."""
+
+import re
+import zipfile
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import cast, get_args
+from urllib.parse import quote
+
+from ...errors import SetupError
+from ...files import read_text
+from ...state import Record, Status
+from .delimited import read_delimited
+from .documents import read_json_lines, read_yaml
+from .rows import MAX_BYTES, Row, RowError, column_name
+
+_FIELD = re.compile(r"(?<!\{)\{([^{}]+)\}(?!\})")  # {{NAME}} is a secret
+_NOT_DATA = {"goal", "url", "expect", "expect_url", "expect_status"}
+_OTHER_WORKBOOKS = {".xls", ".xlsb", ".ods", ".numbers"}
+
+
+class Expected(Record):
+    texts: list[str] = []
+    url: str = ""
+    status: Status = "success"
+
+
+class Task(Record):
+    row: int
+    goal: str
+    url: str
+    data: dict[str, str] = {}  # every data column of the file, empty ones too
+    expected: Expected = Expected()
+
+
+def read_tasks(
+    path: Path,
+    *,
+    goal: str | None = None,
+    url: str | None = None,
+    data: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+) -> list[Task]:
+    """`goal`, `url` and `data` serve the rows that have none of their own. `{column}` in a goal or URL is filled in."""
+    shared = {column_name(name): value for name, value in (data or {}).items()}
+    needed = {column_name(name) for name in _FIELD.findall(goal)} - shared.keys() if goal else {"goal"}
+    text = None if _is_workbook(path) else read_text(path, MAX_BYTES)
+    try:
+        rows = [row for row in _read_rows(path, text, needed, sheet) if any(row.cells.values())]
+        if not rows:
+            raise SetupError("there are no tasks in it.")
+        blank = dict.fromkeys((name for row in rows for name in row.cells), "")
+        return [_task(row, blank | shared, goal or "", url or "") for row in rows]
+    except SetupError as error:
+        raise SetupError(f"{path}{',' if isinstance(error, RowError) else ':'} {error}") from None
+
+
+def _is_workbook(path: Path) -> bool:
+    if path.suffix.lower() in _OTHER_WORKBOOKS and path.is_file():
+        raise SetupError(f"{path} is a kind of workbook that cannot be read: save it as xlsx or CSV.")
+    return path.is_file() and (path.suffix.lower() in {".xlsx", ".xlsm"} or zipfile.is_zipfile(path))
+
+
+def _read_rows(path: Path, text: str | None, needed: Collection[str], sheet: str | None) -> list[Row]:
+    if text is None:
+        from .workbook import read_workbook  # openpyxl is slow to import
+
+        return read_workbook(path, needed, sheet)
+    if path.suffix.lower() in {".yaml", ".yml"}:
+        return read_yaml(text)
+    if path.suffix.lower() in {".jsonl", ".ndjson", ".json"} or text.lstrip().startswith('{"'):
+        return read_json_lines(text)
+    return read_delimited(text, needed)
+
+
+def _task(row: Row, defaults: dict[str, str], goal: str, url: str) -> Task:
+    cells = defaults | {name: value for name, value in row.cells.items() if value}
+    if not (cells.get("goal") or goal):
+        raise RowError(row.number, "the goal is empty. Fill it in, remove the row, or give a template with --goal.")
+    if not (cells.get("url") or url):
+        raise RowError(row.number, "there is no url. Add one, or give --url for the rows that have none.")
+    status = cells.get("expect_status", "").lower() or "success"
+    if status not in get_args(Status):
+        raise RowError(row.number, f"expect_status is {status!r}: choose from {', '.join(get_args(Status))}.")
+
+    def fill(column: str, template: str, escape: Callable[[str], str] = str) -> str:
+        def value(field: re.Match[str]) -> str:
+            name = column_name(field[1])
+            if name not in cells and cells.get(column):
+                return field[0]  # a cell may have braces of its own
+            if not cells.get(name):
+                raise RowError(row.number, f"the {column} needs {field[0]}, and this row has no value for it.")
+            return cells[name] if field[0] == field.string else escape(cells[name])
+
+        return _FIELD.sub(value, cells.get(column) or template)
+
+    return Task(
+        row=row.number,
+        goal=fill("goal", goal),
+        url=fill("url", url, lambda text: quote(text, safe="/")),
+        data={name: value for name, value in cells.items() if name not in _NOT_DATA},
+        expected=Expected(
+            texts=[line.strip() for line in fill("expect", "").split("\n") if line.strip()],
+            url=fill("expect_url", ""),
+            status=cast(Status, status),
+        ),
+    )

@@ -1,0 +1,54 @@
+"""What a worker does with one task. Doing it twice is safe: the second time goes on from the first."""
+
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from ...errors import SetupError
+from ...journal.events import Finished
+from ...journal.store import JOURNAL_FILE, read_journal, run_folder
+from ...state import Decision, Result
+from ..job import Job
+from .results import TaskResult
+
+
+@dataclass(frozen=True)
+class Order:
+    job: Job
+    run_id: str
+    home: Path
+    witness: Path  # a file that the batch keeps under `home`
+
+
+def carry_out(order: Order) -> TaskResult:
+    if not order.witness.exists():
+        # With a folder of its own, this node would not know what a dead one had done.
+        raise SetupError(f"This node does not see the batch's {order.home}: SIRA_HOME must be shared by all nodes.")
+    os.environ["SIRA_HOME"] = str(order.home)
+    folder = run_folder(order.run_id)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(folder / "worker.lock"):  # a worker that was given up for dead may still be running
+        began = time.monotonic()
+        result = _run_or_resume(order.job, folder)
+    return TaskResult(**dict(result), seconds=round(time.monotonic() - began, 2))
+
+
+def _run_or_resume(job: Job, folder: Path) -> Result:
+    from ..run import resume_run, run_job  # slow to import, and only a worker needs it
+
+    events = read_journal(folder) if (folder / JOURNAL_FILE).exists() else []
+    if not events:
+        return run_job(job, run_id=folder.name)
+    decision = None
+    if isinstance(last := events[-1], Finished) and last.result.request:
+        if not job.yes or last.result.request.kind != "approval":
+            return last.result
+        decision = Decision(type="approve")
+
+    def with_todays_flags(stored: Job) -> Job:
+        return job.model_copy(update={"goal": stored.goal, "data": stored.data, "mode": stored.mode})
+
+    return resume_run(folder, decision, change=with_todays_flags)

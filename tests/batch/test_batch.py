@@ -1,0 +1,167 @@
+import csv
+import json
+import socket
+import threading
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from sira.bench.local_cluster import local_cluster
+from sira.runner.batch.pool import Done
+from support.chores import is_gone, until
+from support.command import sira_here
+from support.model import FakeModel, do, finish
+from support.shop import buyer, orders, stock
+from support.site import redirect
+
+
+def policy(request):
+    if "Buy for " in request.text:
+        return buyer(request, "Bob" if "Buy for Bob" in request.text else "Ada")
+    return do("give_up", "No way") if "Fly to Mars" in request.text else finish("It costs $30.", "The lamp costs $30.")
+
+
+@pytest.fixture
+def model(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "test-key")
+    with FakeModel(policy=policy) as served:
+        yield served
+
+
+@pytest.fixture
+def batch(site, model, tmp_path, capfd):
+    def run(text, *flags):
+        (tmp_path / "tasks.csv").write_text(text)
+        common = ["--url", stock_url, "--base-url", model.url, "--out", tmp_path / "out", "--json"]
+        ran = sira_here(capfd, "batch", tmp_path / "tasks.csv", *common, *flags)
+        ran.rows = [json.loads(line) for line in (tmp_path / "out" / "results.jsonl").read_text().splitlines()]
+        return ran
+
+    stock_url = stock(site).url("/order")
+    return run
+
+
+def work_in_this_process(monkeypatch):
+    """Where the workers are not what is tested, this saves the seconds that each takes to import."""
+    monkeypatch.setattr(
+        "sira.runner.batch.run.run_all", lambda work, items, **_: (Done(item, work(item), None, 1) for item in items)
+    )
+
+
+def kill_workers():
+    for child in psutil.Process().children():
+        with suppress(psutil.NoSuchProcess):
+            if "spawn_main" in " ".join(child.cmdline()):
+                child.kill()
+                until(lambda child=child: is_gone(child.pid))
+
+
+def test_a_batch_is_run_judged_and_taken_up_again(batch, site, model, tmp_path, monkeypatch):
+    first = batch("goal,expect\nPrice,$30\nPrice,$31\nFly to Mars\nBuy for Ada\n", "--workers", 2)
+    assert [(row["row"], row["status"], row["passed"]) for row in first.rows] == [
+        (2, "success", True),
+        (3, "success", False),
+        (4, "failed", False),
+        (5, "paused", False),
+    ]
+    assert (first.code, first.json["passed"], first.json["failed"], first.json["paused"]) == (1, 1, 2, 1)
+    assert f"sira resume {first.rows[3]['run_id']}" in first.err and orders(site) == []
+    with (tmp_path / "out" / "results.csv").open(encoding="utf-8-sig") as file:
+        assert [row["unmet"] for row in csv.DictReader(file)][:2] == ["", "the answer lacks '$31'"]
+
+    work_in_this_process(monkeypatch)
+    asked = len(model.requests)
+    edited = "goal,expect\nBuy for Ada\nPrice,$30\nPrice,30\n"
+    second = batch(edited)
+    assert (second.code, second.json["skipped"], len(model.requests)) == (3, 2, asked)
+    assert [row["row"] for row in second.rows] == [2, 3, 4, None]
+
+    third = batch(edited, "--yes")
+    assert (third.code, [order["name"] for order in orders(site)]) == (0, ["Ada"])
+    assert third.rows[0]["run_id"] == first.rows[3]["run_id"]
+
+    fourth = batch("goal,expect\nBuy for Ada,Refunded\nFly to Mars\n", "--yes", "--redo", "failed")
+    assert "row 2 is not started again" in fourth.err and len(orders(site)) == 1
+    assert fourth.rows[1]["run_id"] != first.rows[2]["run_id"]
+
+
+def test_a_dead_workers_task_goes_on_and_never_orders_twice(batch, site, model):
+    killed_at = []
+
+    def kill_once(moment):
+        if moment not in killed_at:
+            killed_at.append(moment)
+            kill_workers()
+
+    site["/orders"] = lambda hit: kill_once("Ada's order") or redirect("/thanks")
+    model.before = lambda request: kill_once("Bob's thanks") if "Thank you" in request.page else None
+    ran = batch("goal\nBuy for Ada\nBuy for Bob\n", "--yes")
+    assert killed_at == ["Ada's order", "Bob's thanks"]
+    assert [order["name"] for order in orders(site)] == ["Ada", "Bob"]
+    assert (ran.code, ran.rows[0]["request"]["kind"], ran.rows[1]["passed"]) == (3, "unknown_outcome", True)
+
+
+def test_a_task_that_could_not_start_is_tried_again(batch, site, monkeypatch):
+    work_in_this_process(monkeypatch)
+    site["/down"] = redirect("/down")
+    text = f"goal,url\nPrice,{site.url('/down')}\n"
+    first = batch(text)
+    assert first.code == 2 and "No task could run. Row 2" in first.err
+    site["/down"] = site.pages["/order"]
+    second = batch(text)
+    assert (second.code, len(second.rows)) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--workers", "0"], "--workers must be at least 1"),
+        (["--mode", "quick"], "Unknown mode 'quick'"),
+        (["--secret", "NOT_SET_ANYWHERE"], "NOT_SET_ANYWHERE is not set"),
+        (["--profile", "p", "--workers", "2"], "cannot share one browser"),
+        (["--goal", "Find {item}"], "no header row has the column item"),
+    ],
+)
+def test_a_mistake_is_one_line_and_starts_nothing(tmp_path, capfd, flags, message):
+    (tmp_path / "t.csv").write_text("goal,url\nGo,http://127.0.0.1:1\n")
+    ran = sira_here(capfd, "batch", tmp_path / "t.csv", "--out", tmp_path / "out", *flags)
+    assert (ran.code, ran.err.count("\n")) == (2, 1) and message in ran.err
+    assert not (tmp_path / "out").exists()
+
+
+def test_tasks_can_be_listed_without_running(tmp_path, capfd, home):
+    (tmp_path / "t.csv").write_text("Title\ngoal;url;zip\nShip to {zip};http://127.0.0.1:1;007\n")
+    listed = "row 3: Ship to 007\n    url: http://127.0.0.1:1\n    zip = 007\n"
+    assert sira_here(capfd, "batch", tmp_path / "t.csv", "--list").out == listed
+    assert sira_here(capfd, "batch", tmp_path / "t.csv", "--list", "--json").json["tasks"][0]["data"] == {"zip": "007"}
+    assert not home.exists()
+
+
+@pytest.mark.heavy
+def test_a_node_that_dies_while_ordering_loses_nothing_and_repeats_nothing(batch, site, home):
+    with local_cluster() as cluster:
+        both_ordering, first = threading.Barrier(2, action=cluster.nodes[1].kill), []
+
+        def order(hit):
+            first.append(hit)
+            if len(first) <= 2:  # one CPU a node, so one of these comes from each
+                both_ordering.wait()
+            return redirect("/thanks")
+
+        site["/orders"] = order
+        started = [process.pid for node in cluster.nodes for process in node.processes()]
+        ran = batch("goal\nBuy for Ada\nBuy for Bob\nPrice\nPrice\n", "--yes", "--ray", cluster.address)
+    assert sorted(order["name"] for order in orders(site)) == ["Ada", "Bob"]
+    resumed = [row for row in ran.rows if '"resumed"' in (home / "runs" / row["run_id"] / "journal.jsonl").read_text()]
+    assert [row["request"]["kind"] for row in resumed] == ["unknown_outcome"]
+    assert [row["passed"] for row in ran.rows[2:]] == [True, True]
+    assert until(lambda: all(map(is_gone, started)))
+
+
+@pytest.mark.parametrize(("address", "message"), [("nonsense", "not a Ray address"), (None, "No Ray cluster answers")])
+def test_a_wrong_cluster_address_is_one_line(batch, address, message):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        ran = batch("goal\nPrice\n", "--ray", address or f"127.0.0.1:{unused.getsockname()[1]}")
+    assert (ran.code, ran.err.count("\n")) == (2, 1) and message in ran.err

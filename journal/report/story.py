@@ -1,0 +1,139 @@
+"""A journal's events, arranged as the report tells them."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+
+from ...state import Candidate, ModelCall, Result, RoleUsage, Step
+from ..events import Acted, Acting, Asked, Called, Decided, Event, Finished, Observed, Planned, Resumed, Started
+
+_IMAGE_TYPES = {b"\xff\xd8\xff": "jpeg", b"\x89PNG": "png"}
+
+
+@dataclass
+class Branch:
+    candidate: Candidate
+    chosen: bool
+    children: list["Branch"]
+
+
+@dataclass
+class Round:
+    """One look at the page, and all that followed until the next."""
+
+    number: int
+    seen: Observed | None = None
+    image: str | None = None  # a data URL
+    plan: Planned | None = None
+    moments: list[Event] = field(default_factory=list[Event])
+    seconds: float = 0.0
+
+    @property
+    def tree(self) -> list[Branch]:
+        return _branches(self.plan, None) if self.plan else []
+
+    @property
+    def intent(self) -> str:
+        return next((branch.candidate.intent for branch in self.tree if branch.chosen), "")
+
+    @property
+    def steps(self) -> list[Step]:
+        return [moment.record for moment in self.moments if isinstance(moment, Acted)]
+
+    @property
+    def tone(self) -> str:
+        if any(not step.result.ok for step in self.steps):
+            return "bad"
+        asked = any(isinstance(moment, Asked | Acting) for moment in self.moments)
+        return "warn" if asked or any(step.matched is False for step in self.steps) else "plain"
+
+
+@dataclass
+class Story:
+    name: str
+    task: Started | None
+    result: Result | None  # None while the run is under way, or after it was killed
+    rounds: list[Round]
+    steps: list[Step]
+    roles: dict[str, RoleUsage]
+    total: RoleUsage
+    page_loads: int
+    seconds: float
+    acting_seconds: float
+
+
+def tell(events: Sequence[Event], folder: Path) -> Story:
+    calls = [event.call for event in events if isinstance(event, Called)]
+    rounds = _rounds(events, folder)
+    endings = [event for event in events if isinstance(event, Finished | Resumed | Decided)]
+    result = endings[-1].result if endings and isinstance(endings[-1], Finished) else None
+    loads = [event.page_loads for event in events if isinstance(event, Observed | Acted)]
+    return Story(
+        name=folder.name,
+        task=next((event for event in events if isinstance(event, Started)), None),
+        result=result,
+        rounds=rounds,
+        steps=[step for each in rounds for step in each.steps],
+        roles={role: _sum([c for c in calls if c.role == role]) for role in dict.fromkeys(c.role for c in calls)},
+        total=_sum(calls),
+        page_loads=result.page_loads if result else max(loads, default=0),
+        seconds=sum(_working_time(*pair) for pair in pairwise(events)),
+        acting_seconds=sum(_working_time(*pair) for pair in pairwise(events) if isinstance(pair[0], Acting)),
+    )
+
+
+def _rounds(events: Sequence[Event], folder: Path) -> list[Round]:
+    rounds = [Round(0)]  # for what is said before the first page opens
+    for previous, event in zip([*events[:1], *events], events, strict=False):
+        current = rounds[-1]
+        current.seconds += _working_time(previous, event)
+        match event:
+            case Observed():
+                rounds.append(Round(len(rounds), event, _image(folder, event.screenshot)))
+            case Planned():
+                current.plan = event
+            case Acted():
+                if current.moments and isinstance(current.moments[-1], Acting):
+                    current.moments.pop()  # an Acting that stays has no known outcome
+                current.moments.append(event)
+            case Started() | Called() | Finished():
+                pass
+            case _:
+                current.moments.append(event)
+    return [each for each in rounds if each.seen or each.plan or each.moments]
+
+
+def _working_time(previous: Event, event: Event) -> float:
+    """Waiting for a person, or for a resume, is not the run's time."""
+    waited = isinstance(event, Resumed) or isinstance(previous, Finished)
+    return 0.0 if waited else max(0.0, event.time - previous.time)
+
+
+def _branches(plan: Planned, parent: int | None) -> list[Branch]:
+    return [
+        Branch(candidate, candidate.id == plan.chosen, _branches(plan, candidate.id))
+        for candidate in plan.candidates
+        if candidate.parent == parent and (parent is None or candidate.id > parent)
+    ]
+
+
+def _sum(calls: Sequence[ModelCall]) -> RoleUsage:
+    costs = [call.cost for call in calls if call.cost is not None]
+    return RoleUsage(
+        requests=len(calls),
+        input_tokens=sum(call.input_tokens for call in calls),
+        output_tokens=sum(call.output_tokens for call in calls),
+        cost=sum(costs) if len(costs) == len(calls) else None,
+        seconds=sum(call.seconds for call in calls),
+    )
+
+
+def _image(folder: Path, name: str | None) -> str | None:
+    path = (folder / (name or "")).resolve()
+    if not path.is_relative_to(folder.resolve()) or not path.is_file():
+        return None
+    data = path.read_bytes()
+    kind = next((kind for start, kind in _IMAGE_TYPES.items() if data.startswith(start)), None)
+    return kind and f"data:image/{kind};base64,{base64.b64encode(data).decode()}"

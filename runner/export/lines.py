@@ -1,0 +1,131 @@
+"""Each step of a run as lines of the script."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, cast
+from urllib.parse import urlsplit
+
+from ...actions import HAND_OVER, OWN_ACTIONS
+from ...errors import SetupError
+from ...state import Command, Element, Step
+from ...tools.browser.actor import absolute_url
+from ...tools.browser.catalogue import ACTIONS, checked_arguments
+from ...tools.browser.keyboard import parse_keys
+from ...world.loops import did_nothing
+from ..job import Job
+
+_ONLY_LOOKING = (OWN_ACTIONS - {HAND_OVER.name}) | {"read"}
+_NEW_TAB = "opened and switched to tab"
+
+
+def step_lines(start: str, steps: Sequence[Step], job: Job) -> list[str]:
+    # Playwright must know a dialog's answer before the action that opens it, so the two are one group.
+    groups: list[list[Step]] = [[]]
+    for step in _worth_repeating(steps):
+        if step.command.name != "dialog":
+            groups.append([])
+        groups[-1].append(step)
+    lines = [*_preparations(groups[0]), f"site.goto({start!r})"]
+    for number, group in enumerate(groups[1:], start=1):
+        lines += ["", f"site.step({f'{number}. {group[0].intent[:100]}'!r})", *_preparations(group)]
+        lines += _action(group[0], job)
+        lines += ["site.follow_new_tab()" for step in group if step.result.summary.startswith(_NEW_TAB)]
+    return lines
+
+
+def _worth_repeating(steps: Sequence[Step]) -> list[Step]:
+    kept: list[Step] = []
+    strayed = False
+    for step in steps:
+        name = step.command.name
+        if step.result.unknown:
+            raise SetupError(f"This run cannot be exported: the outcome of {step.command} is unknown.")
+        if step.refused or not step.result.ok or name in _ONLY_LOOKING or (did_nothing(step) and not step.risky):
+            strayed = strayed or step.result.navigated
+        elif name in ("back", "forward") and strayed:  # the script's history lacks the page that failed
+            kept.append(step.model_copy(update={"command": Command(name="navigate", args={"url": step.url_after})}))
+        elif name == HAND_OVER.name or any(name == action.name for action in ACTIONS):
+            kept.append(step)
+        else:
+            raise SetupError(f"This run cannot be exported: a script cannot call your tool {name!r}.")
+    return kept
+
+
+def _preparations(group: Sequence[Step]) -> list[str]:
+    risks = [step.risk for step in group if step.risk]
+    lines = [f"site.irreversible({risk.target or risk.reason!r})  # CANNOT BE UNDONE" for risk in risks[:1]]
+    for step in group:
+        if step.command.name == "dialog":
+            args = checked_arguments("dialog", step.command.args)
+            lines.append(_call("site.answer_dialog", args["accept"], *([args["text"]] if "text" in args else [])))
+    return lines
+
+
+def _action(step: Step, job: Job) -> list[str]:
+    name = step.command.name
+    if name == HAND_OVER.name:
+        return [_call("site.hand_over", str(step.command.args.get("reason", "")))]
+    args = checked_arguments(name, step.command.args)
+    control = _place(step, args["ref"], step.target) if "ref" in args else ""
+    match name:
+        case "navigate":
+            return [_call("site.goto", absolute_url(args["url"], step.url))]
+        case "click" | "hover" | "double_click":
+            return [f"{control}.{name.replace('double_', 'dbl')}()"]
+        case "type":
+            return [f"site.type({control}, {args['text']!r})"]
+        case "select":
+            return [f"site.select({control}, {_literals(args['option'])})"]
+        case "upload":
+            return [f"site.upload({control}, {_literals([_uploaded(path, job) for path in args['path']])})"]
+        case "drag":
+            return [f"site.drag({control}, {_place(step, args['to'], step.onto)})"]
+        case "scroll":
+            return [f"site.scroll({args['direction']!r}{control and ', '}{control})"]
+        case "press":
+            chords = ("+".join([*chord.modifiers, chord.key]) for chord in parse_keys(args["keys"]))
+            return [_call("site.page.keyboard.press", chord) for chord in chords]
+        case "click_at":
+            return [_call("site.page.mouse.click", args["x"], args["y"])]
+        case "back" | "forward":
+            return [f'site.page.go_{name}(wait_until="commit")']
+        case "wait":
+            return [_call("site.page.wait_for_timeout", 1000 * args["seconds"])]
+        case "switch_tab":
+            return [_call("site.switch_tab", args["index"])]
+        case "close_tab":
+            return [f"site.context.pages[{args['index']!r}].close()"]
+        case _:
+            return ['site.page.set_viewport_size({"width": 1920, "height": 1080})']
+
+
+def _place(step: Step, given: object, element: Element | None) -> str:
+    if isinstance(given, tuple):
+        return repr(cast(object, given))
+    if element is None:
+        raise SetupError(f"This run cannot be exported: the journal does not say what {step.command} acted on.")
+    address = urlsplit(element.href or "")
+    near = element.context.rpartition(" ")[0] if element.context.endswith("…") else element.context
+    details = {
+        "field": element.field,
+        "href": address._replace(scheme="", netloc="", path=address.path.rpartition("/")[2]).geturl(),
+        "near": near,
+        "nth": element.twin[0] if element.twin else 0,
+    }
+    keywords = "".join(f", {key}={value!r}" for key, value in details.items() if value)
+    return f"site.find({element.role!r}, {element.name!r}{keywords})"
+
+
+def _uploaded(written: str, job: Job) -> str:
+    """The agent may name a file that was offered to it by its name alone."""
+    offered = [Path(path) for path in cast(list[str], job.browser.get("upload_paths", []))]
+    paths = [*(path for path in offered if path.name == written), *(path / written for path in offered)]
+    return next((str(path) for path in paths if path.is_file()), written)
+
+
+def _call(function: str, *arguments: Any) -> str:
+    return f"{function}({_literals(arguments)})"
+
+
+def _literals(values: Sequence[Any]) -> str:
+    return ", ".join(map(repr, values))

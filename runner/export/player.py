@@ -1,0 +1,303 @@
+"""What every exported script carries with it. sira copies this file's text, and never imports it."""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+from urllib.parse import quote, urlsplit
+
+from playwright.sync_api import BrowserContext, Dialog, Download, Error, Frame, Locator, Page, Request, sync_playwright
+
+# How well the text around a control fits the text that was around it then: [likeness, share of those words present].
+FIT = """(element, near) => {
+  const words = (text) => new Set(text.toLowerCase().match(/[\\p{L}\\p{N}]+/gu) ?? []);
+  const wanted = words(near);
+  const fit = (node) => {
+    const parts = [...node.querySelectorAll("*")].slice(0, 200);
+    const extra = parts.map((part) => `${part.value ?? ""} ${part.alt ?? ""} ${part.ariaLabel ?? ""}`);
+    const shown = words(node.innerText ?? ""), all = new Set([...shown, ...words(extra.join(" "))]);
+    const leaves = words(parts.map((part) => (part.children.length ? "" : part.textContent)).join(" "));
+    const shared = [...wanted].filter((word) => all.has(word) || leaves.has(word)).length;
+    return wanted.size ? [shared / (wanted.size + Math.max(shown.size - shared, 0)), shared / wanted.size] : [1, 1];
+  };
+  const headings = [...document.querySelectorAll("h1,h2,h3,h4,h5,h6,[role=heading]")];
+  const around = headings.filter((one) => one.compareDocumentPosition(element) & 4).slice(-1);
+  for (let node = element; (node = node.parentElement ?? node.getRootNode().host); ) around.push(node);
+  return around.map(fit).sort((one, other) => other[0] - one[0])[0];
+}"""
+TEXT = """function text(root = document) {
+  const all = [...root.querySelectorAll("*")], fields = all.filter((one) => one.type !== "password");
+  const shown = [...(root.body ? [root.body] : root.children)].map((one) => one.innerText);
+  return [...shown, ...fields.map((one) => (one.shadowRoot ? text(one.shadowRoot) : one.value))].join(" ");
+}"""
+SCROLL = """(element, way) => {
+  const x = { left: -0.8, right: 0.8 }[way] ?? 0, y = { up: -0.8, down: 0.8, top: -1e4, bottom: 1e4 }[way] ?? 0;
+  const room = (node) => node.scrollHeight > node.clientHeight && /auto|scroll/.test(getComputedStyle(node).overflow);
+  const page = document.scrollingElement, whole = element === document.documentElement;
+  let area = whole && page.scrollHeight <= page.clientHeight ? [...page.querySelectorAll("*")].find(room) : element;
+  while (area && area !== page && !room(area) && !x) area = area.parentElement;
+  (area ??= page).scrollBy({ left: x * area.clientWidth, top: y * area.clientHeight, behavior: "instant" });
+}"""
+PICKED_TYPES = ("date", "time", "datetime-local", "month", "week", "color", "range")
+UNNAMED_ROLES = ("clickable", "draggable", "dropzone", "hoverable", "scrollarea", "file")
+
+
+class Site:
+    """The browser, following the open tab and looking into its frames."""
+
+    def __init__(self, context: BrowserContext, options: argparse.Namespace, secrets: dict[str, list[str]]) -> None:
+        self.context, self.options, self.secrets = context, options, secrets
+        self.answers: list[tuple[bool, str | None]] = []
+        self.downloads: list[Download] = []
+        self.requests: set[Request] = set()
+        self.seen: list[str] = []
+        self.careful = False
+        context.on("dialog", self._answer)
+        context.on("page", lambda page: page.on("download", lambda download: self.downloads.append(download)))
+        context.on("request", lambda request: self.requests.add(request))
+        context.on("requestfinished", lambda request: self.requests.discard(request))
+        context.on("requestfailed", lambda request: self.requests.discard(request))
+        self.trail = [context.new_page()]
+
+    @property
+    def page(self) -> Page:
+        return next(page for page in reversed([*self.context.pages, *self.trail]) if not page.is_closed())
+
+    def step(self, title: str) -> None:
+        self.settle()
+        self.careful = False
+        print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", title), file=sys.stderr)
+
+    def irreversible(self, what: str) -> None:
+        """Goes on only with --yes, or a yes at the terminal."""
+        self.careful = True
+        if self.options.yes or (sys.stdin.isatty() and input(f"{what!r} cannot be undone. Go on? [y/N] ") == "y"):
+            return
+        stop(3, f"Stopped before {what!r}, which cannot be undone. Run with --yes to allow it.")
+
+    def hand_over(self, reason: str) -> None:
+        if not (self.options.headed and sys.stdin.isatty()):
+            stop(3, f"A person is needed here ({reason!r}). Run with --headed, in a terminal.")
+        input(f"{reason!r}. Press Enter when it is done. ")
+
+    def goto(self, url: str) -> None:
+        self.page.goto(self.reveal(url, url, lambda value: quote(value, safe="")), wait_until="domcontentloaded")
+
+    def find(self, role: Any, name: str, *, field: str = "", href: str = "", near: str = "", nth: int = 0) -> Locator:
+        """`near` is the row or heading that the control was in; `nth` counts among those that are still alike."""
+        began, shown, near = time.monotonic(), self.reveal(name), self.reveal(near)
+
+        def look() -> Locator | None:
+            loosely = role in UNNAMED_ROLES or time.monotonic() - began > min(3, self.options.timeout / 2)
+            for way in zip(
+                *(ways(frame, role, shown, field, href, loosely) for frame in self.page.frames), strict=True
+            ):
+                found = [
+                    one for locator in way if locator for one in locator.all() if role == "file" or one.is_visible()
+                ]
+                if near and (len(found) > 1 or self.careful):
+                    fits = [one.evaluate(FIT, near) for one in found]
+                    # What cannot be undone is never done to a row that is merely similar.
+                    best = max((fit for fit in fits if fit[1] == 1 or not self.careful), default=None)
+                    found = [one for one, fit in zip(found, fits, strict=True) if fit == best]
+                if len(found) > nth:
+                    return found[nth]
+            return None
+
+        return self.until(look, f"there is no {role} {name!r}" + (f" near {near!r}" if near else ""))
+
+    def type(self, control: Locator, text: str) -> None:
+        inner = control.locator("input:not([type=hidden]), textarea, [contenteditable=true]")
+        control = inner if inner.count() == 1 else control
+        tag, kind, most, origin = control.evaluate("(one) => [one.localName, one.type, one.maxLength, origin]")
+        enters = tag == "input" and text.endswith("\n")
+        text = self.reveal(text.rstrip("\n") if enters else text, origin)
+        if tag != "input" and control.get_attribute("aria-valuenow"):
+            for _ in range(500):
+                if not (gap := float(text) - float(control.get_attribute("aria-valuenow") or 0)):
+                    break
+                control.press("ArrowRight" if gap > 0 else "ArrowLeft")
+        elif kind in PICKED_TYPES:
+            control.fill(text.lower() if kind == "color" else text.strip().replace(" ", "T"))
+        else:
+            keyed = re.split(r"[\n\t]", text[-60:])[-1]  # real keys, for fields that suggest or format
+            control.fill(text.removesuffix(keyed))
+            control.press_sequentially(keyed, delay=30 if most == 1 else 0)
+        if enters:
+            control.press("Enter")
+
+    def select(self, control: Locator, *wanted: str) -> None:
+        listed = control.evaluate("(one) => one.options && [...one.options].map((o) => [o.label, o.value])")
+        if listed:
+            control.select_option(
+                index=[self.until(lambda text=text: choice(listed, text), text)[0] for text in wanted]
+            )
+        elif control.get_attribute("list"):
+            self.type(control, wanted[0])
+        else:
+            if control.get_attribute("aria-expanded") != "true":
+                control.click()
+            if control.evaluate("(one) => one.localName === 'input' && !one.readOnly"):
+                self.type(control, wanted[0])
+            self.settle()
+            offered = [one for frame in self.page.frames for one in frame.get_by_role("option").all()]
+            index = choice([[one.inner_text(), ""] for one in offered], wanted[0])
+            (offered[index[0]] if index else self.find("clickable", wanted[0])).click()
+
+    def upload(self, control: Locator, *paths: str) -> None:
+        if control.get_attribute("type") == "file":
+            return control.set_input_files(paths)
+        with self.page.expect_file_chooser() as chooser:
+            control.click()
+        return chooser.value.set_files(paths)
+
+    def scroll(self, direction: str, area: Locator | None = None) -> None:
+        (area or self.page.locator(":root")).evaluate(SCROLL, direction)
+
+    def drag(self, start: Locator | tuple[float, float], end: Locator | tuple[float, float]) -> None:
+        for place, button in ((start, self.page.mouse.down), (end, self.page.mouse.up)):
+            if isinstance(place, Locator):
+                place.scroll_into_view_if_needed()
+                box = self.until(place.bounding_box, "what is dragged is not shown")
+                place = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+            self.page.mouse.move(*place, steps=10)
+            button()
+
+    def follow_new_tab(self) -> None:
+        new = self.until(lambda: [page for page in self.context.pages if page not in self.trail], "no tab opened")
+        self.trail += new
+
+    def switch_tab(self, index: int) -> None:
+        self.trail.append(self.until(lambda: self.context.pages[index:], f"there is no tab {index}")[0])
+        self.page.bring_to_front()
+
+    def answer_dialog(self, accept: bool, text: str | None = None) -> None:
+        """For the next confirm or prompt. One that was not foreseen is dismissed."""
+        self.answers.append((accept, text))
+
+    def expect(self, words: str) -> None:
+        """On a page that was seen. Numbers among words may differ, as an order's does; today's text is printed."""
+        parts = re.findall(r"\d+|[^\W\d_]+", self.reveal(words)) or [words]
+        free = not all(part.isdigit() for part in parts)
+        pattern = r"[\W_]*".join(r"\d+(?:[.,]\d+)*" if free and part.isdigit() else re.escape(part) for part in parts)
+
+        def look() -> re.Match[str] | None:
+            return re.search(rf"(?i)(?<!\d){pattern}(?!\d)", "\n".join([self.text(), *reversed(self.seen)]))
+
+        print(self.hide(" ".join(self.until(look, f"no page said {words!r}")[0].split())))
+
+    def settle(self) -> None:
+        deadline, quiet = time.monotonic() + min(5, self.options.timeout), 0
+        while quiet < 3 and time.monotonic() < deadline:
+            self.pause()
+            quiet = 0 if self.requests else quiet + 1
+        self.requests.clear()  # a stream never ends
+        with suppress(Error):
+            self.seen.append(self.text())
+
+    def text(self) -> str:
+        return "\n".join(frame.evaluate(f"({TEXT})()") for frame in self.page.frames if frame.url)
+
+    def until(self, look: Callable[[], Any], complaint: str) -> Any:
+        deadline = time.monotonic() + self.options.timeout
+        while True:
+            with suppress(Error):  # the page may be on its way
+                if found := look():
+                    return found
+            if time.monotonic() > deadline:
+                raise LookupError(f"{complaint} at {self.page.url}")
+            self.pause()
+
+    def pause(self) -> None:
+        with suppress(Error):  # the tab may close itself
+            self.page.wait_for_timeout(50)
+
+    def reveal(self, text: str, url: str | None = None, escape: Callable[[str], str] = str) -> str:
+        """Fill in {{NAME}}. With `url`, the text is about to be sent there."""
+        for name, origins in self.secrets.items():
+            if url is not None and f"{{{{{name}}}}}" in text and origin_of(url) not in map(origin_of, origins):
+                raise LookupError(f"the secret {name} may not go to {origin_of(url)}: see SECRETS in this script")
+            text = text.replace(f"{{{{{name}}}}}", escape(os.environ[name]))
+        return text
+
+    def hide(self, text: str) -> str:
+        for name in self.secrets:
+            for spelling in (os.environ[name], quote(os.environ[name], safe=""), repr(os.environ[name])[1:-1]):
+                text = text.replace(spelling, f"{{{{{name}}}}}")
+        return text
+
+    def _answer(self, dialog: Dialog) -> None:
+        self.seen.append(dialog.message)
+        accept, text = self.answers.pop(0) if self.answers and dialog.type != "alert" else (False, None)
+        if accept:
+            dialog.accept(dialog.default_value if text is None else self.reveal(text, self.page.url))
+        else:
+            dialog.dismiss()
+
+
+def ways(frame: Frame, role: Any, name: str, field: str, href: str, loosely: bool) -> list[Locator | None]:
+    """From the surest way to find a control to the loosest."""
+    label = re.compile(rf"^\s*{re.escape(name)}\s*:?\s*$")
+    field, href, value = (json.dumps(text, ensure_ascii=False) for text in (field, href, name))
+    by_field = frame.locator(f"[name={field}], [id={field}]")
+    by_role = frame.get_by_role(role, name=name, exact=True)
+    sure = [by_role.and_(by_field), by_role.and_(frame.locator(f"[href$={href}]")), by_role]
+    sure += [frame.get_by_label(label), frame.get_by_placeholder(name, exact=True)]
+    hints = ("title", "alt", "value", "id", "name", "data-testid", "data-action", "data-tooltip", "data-icon")
+    icon = "".join(f'[class*="{word}"]' for word in re.findall(r"[a-z]+", name)) or ":not(*)"
+    loose = [frame.get_by_text(name, exact=True), frame.locator(", ".join(f"[{hint}={value}]" for hint in hints))]
+    loose += [frame.locator(f"a[href$={href}]"), frame.locator(f"{icon}, img[src*={value}]")]
+    return [*(sure if name else []), *([by_field, *(loose if name else [])] if loosely else [])]
+
+
+def choice(options: list[list[str]], wanted: str) -> list[int]:
+    """By text, else by value, else by how the text starts."""
+    texts, text = [" ".join(label.casefold().split()) for label, _ in options], " ".join(wanted.casefold().split())
+    tests = ([one == text for one in texts], [value == wanted for _, value in options])
+    return [test.index(True) for test in (*tests, [one.startswith(text) for one in texts]) if any(test)]
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.hostname}:{parts.port or (443 if parts.scheme == 'https' else 80)}"
+
+
+def stop(code: int, reason: str) -> NoReturn:
+    print(reason, file=sys.stderr)
+    sys.exit(code)
+
+
+def main(steps: Callable[[Site], None], secrets: dict[str, list[str]]) -> None:
+    parser = argparse.ArgumentParser(description="Repeat a task in Chromium.")
+    parser.add_argument("--yes", action="store_true", help="allow the steps that cannot be undone")
+    parser.add_argument("--headed", action="store_true", help="show the browser's window")
+    parser.add_argument("--storage-state", metavar="FILE", help="a saved login")
+    parser.add_argument("--downloads", metavar="DIR", type=Path, default="downloads")
+    parser.add_argument("--timeout", metavar="SECONDS", type=float, default=30, help="for each step")
+    options = parser.parse_args()
+    if missing := [name for name in secrets if not os.environ.get(name)]:
+        stop(2, f"Set {', '.join(missing)} in the environment.")
+    with sync_playwright() as playwright:
+        programs = (playwright.chromium.executable_path, "chromium", "chromium-browser", "google-chrome")
+        program = os.environ.get("SIRA_CHROMIUM") or next(filter(None, map(shutil.which, programs)), None)
+        try:
+            browser = playwright.chromium.launch(executable_path=program, headless=not options.headed)
+            context = browser.new_context(viewport={"width": 1280, "height": 800}, storage_state=options.storage_state)
+        except (Error, OSError, ValueError) as error:
+            stop(2, f"Chromium did not start (`playwright install chromium` gets one): {str(error).splitlines()[0]}")
+        context.set_default_timeout(1000 * options.timeout)
+        site = Site(context, options, secrets)
+        try:
+            steps(site)
+            site.until(lambda: not site.answers, "a dialog did not open")
+            for download in site.downloads:
+                download.save_as(options.downloads / Path(download.suggested_filename).name)
+        except (Error, LookupError, OSError) as error:
+            stop(1, f"Failed: {site.hide(str(error)).splitlines()[0]}")

@@ -1,0 +1,76 @@
+"""From a journal to the script's text. Whatever came from a page or a model enters it only through `repr`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...errors import SetupError
+from ...journal.events import Acted, Finished, Observed, Started
+from ...journal.store import find_run, read_journal
+from ...state import Result, Step
+from ...tools.browser.actor import absolute_url
+from ...tools.secrets import origin_of
+from ..job import Job
+from ..run import stored_job
+from .lines import step_lines
+
+_HEADER = '''"""A task that sira solved, as a Playwright script. It needs no model and no sira.
+
+    pip install playwright
+    python THIS_FILE [--yes] [--headed] [--help]
+
+It stops before each step marked `irreversible`, unless you agree at the terminal or pass --yes.
+Exit codes: 0 done; 1 failed; 2 bad set-up; 3 stopped for want of consent.
+"""
+'''
+
+
+def export(run: str | Path | Result) -> str:
+    """The text of a Playwright script that repeats a solved run, given by its id, its folder or its `Result`."""
+    folder = find_run(run.run_dir if isinstance(run, Result) else run)
+    events = read_journal(folder)
+    if not events or not isinstance(task := events[0], Started) or not isinstance(end := events[-1], Finished):
+        raise SetupError(f"Only a solved run can be exported, and {folder.name} has not ended.")
+    if end.result.status != "success":
+        raise SetupError(f"Only a solved run can be exported, and {folder.name} ended as {end.result.status}.")
+    job = stored_job(folder) or Job(goal=task.goal)
+    start = absolute_url(job.url, "") if job.url else next(e.url for e in events if isinstance(e, Observed))
+    if not start.startswith(("http:", "https:", "file:", "about:")):
+        raise SetupError(f"Only a run in a browser can be exported, and {folder.name} began at {start}.")
+    steps = [event.record for event in events if isinstance(event, Acted)]
+    quotes = [each.quote for each in end.result.evidence if not each.url.startswith("tool:")]
+    body = [*step_lines(start, steps, job), "", 'site.step("Check the outcome")']
+    body += [f"site.expect({quote!r})" for quote in quotes]
+    imports, player = _player_parts()
+    secrets = {name: _origins(name, steps, start, job) for name in task.secrets if _is_in(name, body)}
+    return "\n".join(
+        [
+            _HEADER,
+            imports,
+            f"\nGOAL = {task.goal!r}",
+            "# Each is read from the environment variable of its name, and may be typed only at these origins.",
+            f"SECRETS = {secrets!r}",
+            '\n\ndef steps(site: "Site") -> None:',
+            *(line and f"    {line}" for line in body),
+            "\n\n# The rest is the same in every exported script.\n",
+            player,
+            '\nif __name__ == "__main__":\n    main(steps, SECRETS)\n',
+        ]
+    )
+
+
+def _player_parts() -> tuple[str, str]:
+    source = Path(__file__).with_name("player.py").read_text(encoding="utf-8")
+    _docstring, standard, playwright, rest = source.split("\n\n", 3)
+    return f"{standard}\n\n{playwright}", rest
+
+
+def _is_in(secret: str, lines: Sequence[str]) -> bool:
+    return any(f"{{{{{secret}}}}}" in line for line in lines)
+
+
+def _origins(secret: str, steps: Sequence[Step], start: str, job: Job) -> list[str]:
+    """Those that the run was given; else those of the pages where it used the secret."""
+    given = [spec.partition("@")[2] or start for spec in job.secrets if spec.partition("@")[0] == secret]
+    used = [step for step in steps if step.result.ok and _is_in(secret, [str(step.command)])]
+    urls = given or [step.url_after if step.command.name == "navigate" else step.url for step in used]
+    return sorted({origin_of(url) for url in urls})

@@ -1,0 +1,29 @@
+"""sira mcp"""
+
+from argparse import ArgumentParser, Namespace
+
+from .options import add_model_flags, add_task_flags, job_from
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--trust-client",
+        action="store_true",
+        help="take a client's word that its user approved, if it cannot show the user a question from sira",
+    )
+    add_task_flags(parser)
+    add_model_flags(parser)
+
+
+def main(args: Namespace) -> int:
+    from ..models.choice import EMBEDDED, EMBEDDED_NOTICE, default_model
+    from ..runner.mcp_server import build_server
+    from .live import say
+
+    job = job_from(args, "")
+    job = job.model_copy(update={"model": job.model or default_model(job.base_url)})
+    server = build_server(job, trust_client=args.trust_client)
+    if args.model is None and job.model == EMBEDDED:
+        say(EMBEDDED_NOTICE, "yellow")
+    server.run("stdio")
+    return 0

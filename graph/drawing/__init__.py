@@ -1,0 +1,1 @@
+"""Pictures of the graph, made with no network and no other program."""

@@ -9,7 +9,8 @@ from .text_worlds_errands import Errand, Forms
 
 _HELD = "inventory"
 _ALTERNATIVES = 3
-_FITS = 0.66  # the similarity at which a thing counts as one of a class, such as `animal`
+_EVERYDAY_CLASSES = ("furniture", "appliance", "container", "pot", "tool", "material", "food", "drink", "picture")
+_CLEAR_MARGIN = 0.02
 
 
 class House:
@@ -132,12 +133,16 @@ class House:
         return sorted(things, key=lambda thing: (thing.context != _HELD, thing.landmark != "here"))
 
     def _members(self, description: str) -> list[Element]:
-        """For a class, such as `animal`: what has been seen that is most like it."""
-        if re.search(r"\bnon-?\w", description) or not self._things:
-            return []  # an embedding cannot negate
-        scores = load_embedder().similarity(description, [thing.field for thing in self._things])
-        ranked = sorted(zip(scores, self._things, strict=True), key=lambda pair: -pair[0])
-        return [thing for score, thing in ranked if score >= _FITS]
+        """For a class, such as `animal`: what has been seen that is more like it than like any everyday class."""
+        embedder, kinds = load_embedder(), [thing.field for thing in self._things]
+        if not kinds:
+            return []
+        own = embedder.similarity(description.removeprefix("non-"), kinds)
+        rivals = zip(*(embedder.similarity(rival, kinds) for rival in _EVERYDAY_CLASSES), strict=True)
+        sign = -1 if description.startswith("non-") else 1  # an embedding cannot negate
+        margins = [sign * (score - max(others)) for score, others in zip(own, rivals, strict=True)]
+        ranked = sorted(zip(margins, self._things, strict=True), key=lambda pair: -pair[0])
+        return [thing for margin, thing in ranked if margin > _CLEAR_MARGIN]
 
     def _by_likeness(self, text: str, places: Sequence[Element]) -> list[str]:
         """The model's common sense, for when no belief says where to look."""

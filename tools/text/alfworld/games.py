@@ -49,7 +49,7 @@ def read_game(game: Path) -> Source:
 
 def relations(problem: str, predicate: str) -> list[tuple[str, str]]:
     """The pairs for which the predicate holds at the start."""
-    return re.findall(rf"\({predicate} ([^\s?()]+) ([^\s?()]+)\)", problem)
+    return re.findall(rf"\({predicate} ([^\s?()]+) ([^\s?()]+)\)", problem.partition("(:goal")[0])
 
 
 def kinds(problem: str, predicate: str) -> dict[str, str]:

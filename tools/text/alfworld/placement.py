@@ -46,14 +46,17 @@ def zipf_weights(goal: Goal, place_kinds: Sequence[str]) -> list[float]:
 
 
 def zipf_game(source: Source, goal: Goal, trial: str) -> Source:
-    """The game with every target placed anew; the original if that is already won, unsolvable or will not load."""
+    """The game with every target placed anew; the original if that is already won or will not load.
+
+    It stays solvable with no need to plan: targets go only to receptacles with a spot, where anything can be taken.
+    """
     changed = replace(source, problem=_replaced(source.problem, goal, trial))
     try:
         engine = Engine.start(changed)
     except SetupError:
         return source
     try:
-        return changed if not engine.won and engine.plan() else source
+        return source if engine.won else changed
     finally:
         engine.release()
 
@@ -64,6 +67,7 @@ def _zipf_kinds(goal: Goal, present: Sequence[str]) -> dict[str, float]:
 
 
 def _replaced(problem: str, goal: Goal, trial: str) -> str:
+    problem, *ending = problem.partition("(:goal")
     spots = dict(relations(problem, "receptacleAtLocation"))
     places = {name: kind for name, kind in kinds(problem, "receptacleType").items() if name in spots}
     weights = _zipf_kinds(goal, list(places.values()))
@@ -76,4 +80,4 @@ def _replaced(problem: str, goal: Goal, trial: str) -> str:
         problem = re.sub(rf"\((?:inReceptacle|objectAtLocation) {re.escape(thing)} [^\s()]+\)", "", problem)
         facts = f"(inReceptacle {thing} {place}) (objectAtLocation {thing} {spots[place]})"
         problem = problem.replace("(:init", f"(:init {facts}", 1)
-    return problem
+    return "".join([problem, *ending])

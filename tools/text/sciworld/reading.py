@@ -6,10 +6,13 @@ from ....state import PlaceFound
 from ..notes import HELD, Notes
 from .tasks import ROOMS, target_of
 
-_LISTING = re.compile(r"\(containing |(?:On|In|Inside) the [^:.]+ is:|[(),.]")
-_ITEM = re.compile(r"(?:a substance called |an? |the )(.+)", re.IGNORECASE)
-_NO_PART_OF_NAME = re.compile(r" in the \w+(?: \w+)? stage.*| with a .*| titled .*")
-_NOT_THINGS = re.compile(r"agent$|air$|door to |.* is (?:open|closed)$")
+_REMARK = re.compile(
+    r", (?:which|currently) [^,.)]*(?:\.\d[^,.)]*)?|The [^.:]+ door is \w+\.| \((?!containing)[^()]*\)"
+    r"| (?:titled|with an?|in the \w+(?: \w+)? stage)\b[^,.)]*"
+)
+_SEPARATOR = re.compile(r"\(containing |(?:On|In|Inside) the [^:.]+ (?:is|you see):|[(),.]")
+_ARTICLE = re.compile(r"^(?:a substance called|an?|the) ")
+_NOT_THINGS = {"", "nothing", "agent", "air"}
 
 
 def things_in(listing: str) -> list[tuple[str, str]]:
@@ -17,9 +20,8 @@ def things_in(listing: str) -> list[tuple[str, str]]:
     things: list[tuple[str, str]] = []
     for line in listing.partition("You also see")[0].splitlines():
         if line.startswith("\t"):
-            items = (_ITEM.fullmatch(part.strip()) for part in _LISTING.split(line))
-            names = [_NO_PART_OF_NAME.sub("", item[1]).lower() for item in items if item]
-            names = [name for name in names if not _NOT_THINGS.match(name)]
+            parts = (_ARTICLE.sub("", part.strip().lower()) for part in _SEPARATOR.split(_REMARK.sub("", line)))
+            names = [name for name in parts if name not in _NOT_THINGS]
             things += [(name, names[0] if index else "") for index, name in enumerate(names)]
     return things
 

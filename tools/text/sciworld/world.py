@@ -82,9 +82,9 @@ class ScienceSession(TextSession):
         return None
 
     def solution(self) -> list[str]:
-        with Engine.take() as engine:
-            engine.load(*self._episode, with_solution=True)
-            return engine.solution()
+        self._engine.load(*self._episode, with_solution=True)
+        self._engine.step("look around")
+        return self._engine.solution()
 
     def close(self) -> None:
         self._engine.release()

@@ -27,6 +27,7 @@ _NOTES_CHARACTERS = 24_000
 _STEPS_CHARACTERS = 5_000
 _CONVERSATION_CHARACTERS = 6_000
 _PLACES = 5
+_LAST_STEPS = 3
 
 
 @cache
@@ -165,6 +166,13 @@ class Briefing:
     def warnings(self) -> str:
         lines = [f"- {clip(warning, 300)}" for warning in self.situation.warnings[-10:]]
         return page_data("Warnings from earlier steps", "\n".join(lines))
+
+    def deadline(self) -> str:
+        history = self.situation.history
+        left = self.situation.settings.max_steps - (history[-1].number if history else 0)
+        if not history or left > _LAST_STEPS:
+            return ""
+        return f"Actions left: {max(0, left)}. When none are, finish or give up, and say what you found."
 
     def page(self, limit: int = PAGE_CHARACTERS) -> str:
         return page_data("Page now", page_text(self.situation.observation, limit * self.fit.scale, self._query))

@@ -1,22 +1,23 @@
 """Asking a question until it has a usable answer: repair of bad replies, and samples from any server."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import wait
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
-from langchain_core.runnables.config import ContextThreadPoolExecutor
 
 from ...errors import ModelError, SetupError, UnusableReply
 from .endpoint import Endpoint
-from .exchange import Completion, Exchange, Question, Run, Slots
+from .exchange import Completion, Exchange, Question, Run
 from .providers import Models, models_by_role
+from .threads import Slots, in_background
 
 T = TypeVar("T")
 Item = TypeVar("Item")
 
 _READINGS = 4  # of one question, before its replies count as unusable
-_MAX_THREADS = 32
 
 
 class Client:
@@ -41,11 +42,13 @@ class Client:
         varied = count > 1
         answers = self._first_answers(question, run, count)
         missing = count - len(answers)
-        batches = [1] * missing if "n" in self._endpoints[question.role].refused or not missing else [missing]
+        sizes = [1] * missing if "n" in self._endpoints[question.role].refused or not missing else [missing]
+        batches = [(self._exchange(question, run), size) for size in sizes]
 
-        def more(size: int) -> list[T]:
+        def more(batch: tuple[Exchange[T], int]) -> list[T]:
+            exchange, size = batch
             with suppress(ModelError):
-                return _read(question, self._exchange(question, run).complete(size, varied=varied))[0]
+                return _read(question, exchange.complete(size, varied=varied))[0]
             return []
 
         return answers + [answer for batch in self.each([question.role], more, batches) for answer in batch]
@@ -54,17 +57,9 @@ class Client:
         """Concurrently, in the caller's context. A model that is yet to answer gets one request first."""
         alone = len(items) == 1 or not all(self._endpoints[role].answered for role in roles)
         done = [work(item) for item in items[:1]] if alone else []
-        pool = ContextThreadPoolExecutor(_MAX_THREADS)
-        try:
-            return done + [future.result() for future in [pool.submit(work, item) for item in items[len(done) :]]]
-        except KeyboardInterrupt:
-            pool.shutdown(wait=False, cancel_futures=True)
-            raise
-        except Exception:
-            pool.shutdown(cancel_futures=True)  # requests under way are still counted
-            raise
-        finally:
-            pool.shutdown(wait=False)
+        futures = [in_background(partial(work, item)) for item in items[len(done) :]]
+        wait(futures)  # also after one has failed, so that every request is counted
+        return done + [future.result() for future in futures]
 
     def _exchange(self, question: Question[T], run: Run) -> Exchange[T]:
         return Exchange(self._endpoints[question.role], self._slots, question, run)

@@ -54,6 +54,7 @@ class Endpoint:
         address = urlsplit(str(getattr(getattr(model, "root_client", None), "base_url", "")))
         self.address = address._replace(netloc=address.netloc.rpartition("@")[2], query="").geturl().rstrip("/")
         self.answered = False
+        self.faults: list[str] = []  # refusals of the key, the model or the quota
         self.room: int | None = None  # the characters that fit, once a prompt has overflowed
         self.refused: set[str] = set()
         if not self._completions:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from ...actions import EXTRACT, FINISH, GIVE_UP, SCAN, Action, parse_command
+from ...actions import EXTRACT, FINISH, GIVE_UP, LOOK, SCAN, Action, parse_command
 from ...errors import SetupError, SiraError
 from ...state import Candidate, Command, Observation, Step
 from ..reasoner import Proposal, Situation
@@ -17,7 +17,7 @@ EngineFunction = Callable[[str, Observation], str | Sequence[str] | None]
 
 _REPLACEABLE = ("navigation", "controls", "extraction", "complete")
 _MAXIMIZE = Action("maximize")
-_ENGINE_OF_ACTION = {"extract": "extraction", "finish": "complete"} | dict.fromkeys(
+_ENGINE_OF_ACTION = {"extract": "extraction", "finish": "complete", "give_up": "give_up"} | dict.fromkeys(
     ("scroll", "wait", "back", "scan", "maximize", "switch_tab"), "controls"
 )
 
@@ -71,6 +71,8 @@ def propose(client: Client, situation: Situation, instructor: Instructor, engine
 def _case(situation: Situation) -> Case:
     history, brief = situation.history, Briefing(situation, Fit())
     outputs = [step.result.output for step in history if step.result.output and step.command.name != SCAN.name]
+    # The app's own tools are among these.
+    navigation = [str(action) for action in situation.actions if action.name not in {*_ENGINE_OF_ACTION, LOOK.name}]
     return Case(
         objective=situation.goal,
         state=CurrentState(user_inputs=[dict(situation.data)] if situation.data else [], agent_outputs=[*outputs]),
@@ -83,7 +85,11 @@ def _case(situation: Situation) -> Case:
         observation=situation.observation,
         images=() if situation.settings.vision == "off" else situation.images,
         knowledge=situation.knowledge,
-        extras=[brief.conversation(), brief.places(), brief.warnings()],
+        extras=[
+            brief.conversation(),
+            brief.warnings(),
+            "\n".join(["The Navigation Engine can do these:", *navigation]),
+        ],
     )
 
 

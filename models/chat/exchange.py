@@ -1,13 +1,9 @@
 """The requests behind one question: each is counted, and a failure is waited out, worked around or named."""
 
-import contextvars
 import json
 import random
-import threading
 import time
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import Future
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -22,6 +18,7 @@ from .endpoint import Endpoint, Request, count_images, culprit_of
 from .failures import Failure, Kind, classify
 from .parsing import strict_schema, without_thinking
 from .prices import cost_of
+from .threads import Slots, in_background
 
 T = TypeVar("T")
 
@@ -74,32 +71,13 @@ class Completion:
     cut_off: bool = False
 
 
-class Slots:
-    """Caps the requests under way, across all the runs that share a reasoner."""
-
-    def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._taken = 0
-
-    @contextmanager
-    def take(self, limit: int) -> Generator[None]:
-        with self._changed:
-            self._changed.wait_for(lambda: self._taken < limit)
-            self._taken += 1
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._taken -= 1
-                self._changed.notify_all()
-
-
 class Exchange(Generic[T]):
     def __init__(self, endpoint: Endpoint, slots: Slots, question: Question[T], run: Run) -> None:
         self._endpoint, self._slots, self._question = endpoint, slots, question
         self._settings, self._meter = run.settings, run.meter
         self._failures: list[Kind] = []
         self._suspects: set[str] = set()  # left out for now; remembered only if the request then succeeds
+        self._known_faults = len(endpoint.faults)
         self.requests = 0
 
     @property
@@ -110,9 +88,14 @@ class Exchange(Generic[T]):
         """At least one completion."""
         while True:
             with self._slots.take(self._settings.concurrency):
+                if len(self._endpoint.faults) > self._known_faults:  # met by another request while this one waited
+                    raise SetupError(self._endpoint.faults[-1])
                 self._meter.check()
                 request = self._request(samples, varied, correction)
                 outcome = self._send(request)
+                if isinstance(outcome, Failure) and (cause := self._setup_fault(outcome)):
+                    self._endpoint.faults.append(cause)
+                    raise SetupError(cause)
             if isinstance(outcome, Failure):
                 self._recover(request, outcome)
                 continue
@@ -159,7 +142,8 @@ class Exchange(Generic[T]):
         started = time.monotonic()
         replies: list[AIMessage] = []
         try:
-            replies = _within(request.timeout, lambda: self._endpoint.send(request, self._settings))
+            # Not every model takes a timeout, and a trickling reply outlasts one.
+            replies = in_background(lambda: self._endpoint.send(request, self._settings)).result(request.timeout)
         except Exception as error:
             return classify(error)
         finally:
@@ -215,18 +199,22 @@ class Exchange(Generic[T]):
     def _notice(self, name: str) -> None:
         self._meter.notice(f"{self._endpoint.name} {_NOTICES.get(name, f'does not accept {name}, so it is left out')}.")
 
+    def _said(self, failure: Failure) -> str:
+        return self._endpoint.without_keys(failure.message)[:300].rstrip(".")
+
+    def _setup_fault(self, failure: Failure) -> str | None:
+        """The cause, when only the user can mend it."""
+        name, provider = self._endpoint.name, self._endpoint.address or "The provider"
+        why = "check the key and its permissions" if "key" in failure.wording else self._said(failure)  # no echo
+        return {
+            "key": f"{provider} refused the API key for {name}: {why}.",
+            "model": f"{provider} has no model {name!r}: check the model's name and the base URL.",
+            "quota": f"The quota for {name} is spent: {self._said(failure)}.",
+        }.get(failure.kind)
+
     def _recover(self, request: Request, failure: Failure) -> None:
         """Returns when another request is worth sending."""
         endpoint = self._endpoint
-        said = endpoint.without_keys(failure.message)[:300].rstrip(".")
-        provider = endpoint.address or "The provider"
-        if failure.kind == "key":
-            why = "check the key and its permissions" if "key" in failure.wording else said  # it may quote the key
-            raise SetupError(f"{provider} refused the API key for {endpoint.name}: {why}.")
-        if failure.kind == "model":
-            raise SetupError(f"{provider} has no model {endpoint.name!r}: check the model's name and the base URL.")
-        if failure.kind == "quota":
-            raise SetupError(f"The quota for {endpoint.name} is spent: {said}.")
         self._meter.check()
         if not self.spent and (self._adapt(request, failure) or self._wait(failure)):
             return
@@ -237,7 +225,7 @@ class Exchange(Generic[T]):
             "timeout": f"did not answer within {request.timeout:g} s",
             "unreachable": f"cannot be reached at {endpoint.address or 'its provider'}",
         }.get(failure.kind, "keeps failing")
-        raise ModelError(f"{endpoint.name} {cause} (request {self.requests}): {said}.")
+        raise ModelError(f"{endpoint.name} {cause} (request {self.requests}): {self._said(failure)}.")
 
     def _adapt(self, request: Request, failure: Failure) -> bool:
         if failure.kind == "overflow":
@@ -265,17 +253,3 @@ class Exchange(Generic[T]):
 
 def _size(messages: Sequence[BaseMessage]) -> int:
     return sum(len(message.text) for message in messages) + _CHARACTERS_PER_IMAGE * count_images(messages)
-
-
-def _within(seconds: float, work: Callable[[], T]) -> T:
-    """A deadline for the whole call: not every model takes a timeout, and a trickling reply outlasts one."""
-    future: Future[T] = Future()
-
-    def finish() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=contextvars.copy_context().run, args=(finish,), daemon=True).start()
-    return future.result(seconds)

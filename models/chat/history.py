@@ -8,6 +8,7 @@ from ...state import Candidate, Finding, Step
 from .excerpts import clip, excerpt, latest
 
 _DETAILED_STEPS = 8
+_VIVID_STEPS = 2
 
 
 def commands_history(steps: Sequence[Step], limit: float) -> str:
@@ -29,7 +30,7 @@ def fresh_outputs(steps: Sequence[Step]) -> list[Step]:
 
 def _detailed(step: Step, steps: Sequence[Step]) -> str:
     target = f' on {step.target.role} "{clip(step.target.name, 50)}"' if step.target else ""
-    outcome = _failure(step) or clip(step.result.summary, 240) or "done"
+    outcome = _failure(step) or clip(step.result.summary, 300 if step in steps[-_VIVID_STEPS:] else 120) or "done"
     if step.url_after and step.url_after != step.url and step.url_after not in outcome:
         outcome += f" Now at {clip(step.url_after, 160)}"
     if step.matched is False:

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, TypeVar
 
 import yaml
@@ -139,7 +140,9 @@ class Instructor:
         return [
             _VARIABLE.sub(lambda match: values[match[1]], self.template),
             *case.extras,
+            # No screenshot shows these two.
             page_data("A dialog is open", clip(seen.dialog or "", 500)),
+            page_data("Downloaded", "\n".join(Path(path).name for path in seen.downloads[-5:])),
             "" if sighted or "{page}" in self.template else page_data("There is no screenshot. The page as text", page),
             UNTRUSTED_RULE,
         ]

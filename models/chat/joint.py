@@ -27,7 +27,15 @@ def propose(client: Client, situation: Situation) -> Proposal:
         past = [brief.task(), brief.checklist(), brief.findings(), brief.steps()]
         if situation.imagined:
             return [*past, _imagined_path(brief), "Give options for the step after those: intents, and no commands."]
-        return [*past, brief.belief(), brief.outputs(), brief.places(), brief.warnings(), brief.page()]
+        return [
+            *past,
+            brief.belief(),
+            brief.outputs(),
+            brief.places(),
+            brief.warnings(),
+            brief.page(),
+            brief.deadline(),
+        ]
 
     images = () if situation.imagined else situation.images
     prompt = compose("policy", situation, parts, world=True, actions=True, images=images)

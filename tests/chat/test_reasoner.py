@@ -3,7 +3,7 @@ import re
 import pytest
 
 from sira.models.chat import ChatReasoner
-from sira.state import ActionResult, Candidate, Command, Finding, Passage, Prediction, Preview
+from sira.state import ActionResult, Candidate, Command, Finding, Passage, Prediction, Preview, Tab
 from support.model import FakeModel, Samples, click, error, fill, intents, option, plan, predicts, scores
 from support.situation import page, situation, step
 
@@ -170,6 +170,15 @@ def test_only_the_latest_output_is_shown_in_full_and_no_prediction_at_all():
     assert new.result.output in text
     assert text.count("old ") < 100
     assert "IMAGINED" not in text
+
+
+def test_the_policy_knows_of_tabs_downloads_and_its_last_actions():
+    tabs = [Tab(index=0, url="http://a.test", title="A"), Tab(index=1, url="http://b.test", title="B", active=True)]
+    now = situation(observation=page(tabs=tabs, downloads=["/home/ada/bill.pdf"]), history=[step(28)])
+    with FakeModel() as model:
+        ChatReasoner(model.chat()).propose(now)
+    text = model.requests[0].text
+    assert all(words in text for words in ("Tab 1 (active): B", "Downloaded: bill.pdf", "Actions left: 2."))
 
 
 def test_extraction_reaches_the_end_of_a_long_page_and_checks_its_quote():

@@ -1,6 +1,7 @@
 """What can be told about a link without following it."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -26,6 +27,7 @@ _NOT_A_PAGE = re.compile(
     r"|docx?|xlsx?|pptx?|epub|py|whl)$"
 )
 _PROSE_WORDS = 4
+_MENU_LINKS = 4
 _MAX_LABEL = 140
 
 
@@ -49,8 +51,12 @@ def same_site(url: str, other: str) -> bool:
 def links_of(page: Page) -> dict[str, list[Element]]:
     """The page's links to other pages that are safe to follow, by address."""
     links: dict[str, list[Element]] = {}
+    neighbours = Counter(element.context for element in page.elements if element.href)
     for element in page.elements:
         if element.href and not element.disabled:
+            # The line around a menu's link is only the rest of the menu.
+            if neighbours[element.context] >= _MENU_LINKS and element.name in element.context:
+                element = element.model_copy(update={"context": ""})
             links.setdefault(page_address(element.href), []).append(element)
     links.pop(page_address(page.url), None)
     return {url: found for url, found in links.items() if is_page(url) and looks_read_only(url, found[0].name)}

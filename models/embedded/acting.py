@@ -208,6 +208,8 @@ def _outcome(errand: Errand, filling: Filling | None = None) -> Done:
         names = [entry.field.name for entry in filling.entries]
         shown = [name for name in names if name and name in page.full_text] or [page.title]
         return Done(f"Set {', '.join(names)}.", tuple(shown))
-    texts = news or [passage.text[:400] for passage in page.passages] or [page.title]
-    quote = max(texts, key=lambda text: coverage(errand.task.subject, text))
-    return Done(f"Done. The page shows: {quote}", (quote,))
+    if news:
+        quote = max(news, key=lambda text: coverage(errand.task.subject, text))
+        return Done(f"Done. The page now shows: {quote}", (quote,))
+    heading = next((passage.heading for passage in page.passages if passage.heading), page.title)
+    return Done("Done. The page shows no message.", (heading or page.full_text[:200],))

@@ -16,7 +16,7 @@ from .reading import Reading, read, unmet_words
 from .vocabulary import mentions
 
 MAX_LOADS = 56
-_ENOUGH = 0.33  # below this a passage is not about the question
+_ENOUGH = 0.35  # below this a passage is not about the question
 _BEYOND_DOUBT = 0.55  # below this, each word of the question must have its like in the answer
 _GOOD_LEAD = 0.5
 _CAUTION = 0.25  # how far an answer must beat the best lead at first

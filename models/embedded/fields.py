@@ -58,7 +58,7 @@ def assign(fields: Sequence[Element], values: Sequence[Value], wish: str) -> lis
         value, field = values[-i], fields[-j]
         shared = is_toggle(field) or _REPEAT.search(field.name) or (field.input_type == "password" and fit >= 0.8)
         if fit and field.ref not in entries and (i not in used or shared):
-            entries[field.ref] = _entry(field, value)
+            entries[field.ref] = _entry(field, value, wish)
             used.add(i)
     for field in fields:
         if field.ref not in entries and (entry := _mentioned(field, wish, values)):
@@ -66,9 +66,11 @@ def assign(fields: Sequence[Element], values: Sequence[Value], wish: str) -> lis
     return [entries[field.ref] for field in fields if field.ref in entries]
 
 
-def _entry(field: Element, value: Value) -> Entry:
+def _entry(field: Element, value: Value, wish: str) -> Entry:
     if is_toggle(field):
-        return Entry(field, checked=field.role == "radio" or not _NO.match(value.text), value=value)
+        phrases = [phrase for phrase in _phrases(wish.replace(value.text, "\0")) if "\0" in phrase]
+        denied = _NO.match(value.text) or (value.origin != "data" and any(map(_DENIAL.search, phrases)))
+        return Entry(field, checked=field.role == "radio" or not denied, value=value)
     return Entry(field, _option(field, value.text) or value.text, value=value)
 
 
@@ -137,6 +139,10 @@ def _option(field: Element, text: str) -> str | None:
     return next(iter(exact or [option for option in field.options if mentions(option, text)]), None)
 
 
+def _phrases(wish: str) -> list[str]:
+    return re.split(r"[,.;]|\b(?:and|but)\b|(?=\bwithout\b)", wish)
+
+
 def _mentioned(field: Element, wish: str, values: Sequence[Value]) -> Entry | None:
     """An option or box that the goal names in its own words, not inside a longer value."""
     for value in values:
@@ -148,7 +154,7 @@ def _mentioned(field: Element, wish: str, values: Sequence[Value]) -> Entry | No
     if not is_toggle(field):
         return None
     label = re.sub(r"\(.*?\)", "", field.name)
-    for phrase in re.split(r"[,.;]|\b(?:and|but)\b|(?=\bwithout\b)", wish):
+    for phrase in _phrases(wish):
         shared = set(terms(label)) & set(terms(phrase))
         consents = field.role != "radio" and shared & {*terms("terms newsletter privacy")}
         if coverage(label, phrase) > 0.6 or (len(shared) >= 2 and field.role != "radio") or consents:

@@ -130,6 +130,10 @@ def _filling(task: Task, data: Sequence[Value], form: Form, page: Page) -> Filli
         spots = spots if len(spots) == 1 else [field for field in spots if field.required]
         if len(spots) == 1:
             entries.append(Entry(spots[0], loose[0].text, value=loose[0]))
+    counts = [value for value in task.values if value.cue.endswith("quantity") and value not in placed]
+    numbers = [field for field in fields if field.input_type == "number" and field.ref not in taken]
+    if len(counts) == len(numbers) == 1:
+        entries.append(Entry(numbers[0], counts[0].text, value=counts[0]))
     return Filling(form, entries, _submit_button(task, form, entries))
 
 
@@ -161,9 +165,9 @@ def _suits(task: Task, data: Sequence[Value], filling: Filling, page: Page, proo
     if submit and (_is_barred(task, submit) or (LOG_IN.match(submit.name) and not task.button)):
         return False
     placed = {entry.value for entry in entries}
-    labels = " ".join(f"{field.name} {field.value or ''}" for field in filling.form.fields)
+    labels = "\n".join(f"{field.name} {field.value or ''}" for field in filling.form.fields)
     setting = f"{surroundings(submit or entries[0].field, page)}\n{entries[0].field.context}"
-    around = f"{setting}\n{labels}\n{' '.join(entry.text for entry in entries)}"
+    around = f"{setting}\n{labels}\n{' | '.join(entry.text for entry in entries)}"
     if task.kind != "do":
         harmless = submit is None or bool(LOOKS_UP.match(submit.name))
         return harmless and not any(entry.checked is not None and submit is None for entry in entries)
@@ -180,8 +184,18 @@ def _suits(task: Task, data: Sequence[Value], filling: Filling, page: Page, proo
         return False
     if is_about(task, around, entered=[value for value in placed if value]):
         return True
+    names = [value for value in task.values if value not in placed]
+    if (
+        "edit" in task.acts
+        and names
+        and placed & {*task.values, *data}
+        and all(mentions(around, v.text) for v in names)
+    ):
+        return True
     given = [value for value in [*task.values, *data] if value.origin != "plain"]
-    if "delete" in task.acts or any(value.identifies and not mentions(around, value.text) for value in task.values):
+    if "delete" in task.acts or any(
+        v.text[-1].isdigit() and v.text != "1" and not mentions(around, v.text) for v in names
+    ):
         return False
     if len(entries) >= 2 and len(placed & set(given)) > len(given) / 2 and "edit" not in task.acts:
         return not _is_for_another_kind(task, setting)

@@ -15,7 +15,9 @@ _LITERAL = re.compile(
 _JOINT = pattern(r"(?<=[.?!;])\s+|\n+|,?\s+(?:and then|then|and|but)\s+|,\s+")
 _COURTESY = pattern(r"\W*?((please|then|now|first|next|finally|also|(can|could) you|i (want|need|would like) to),? )+")
 _QUESTION = pattern(r"(what|which|who|whom|whose|when|where|why|how|is|are|does|do (i|you|we)|can (i|we))\b")
-_ASK = pattern(r"(tell me|find( out)?|look up|show( me)?|give me|get|read|list|report(?= the)|check (if|whether))\b")
+_ASK = pattern(
+    r"(tell me|find( out)?|look up|show( me)?|give me|get|read|list|report(?! (an?|this) )|check (if|whether))\b"
+)
 _OPEN = pattern(r"(open|(go|navigate|browse) to|visit|view|expand|follow (?=.*\blink))\s*")
 _SEARCH = pattern(r"(use the search( \w+)? to find|search( (?:the |in )?[\w ]{0,25}? for| for)?)\s+")
 _PRESS = pattern(r"(press|click|tap|hit|push)( on)?\s+")
@@ -26,6 +28,10 @@ _FILL = pattern(
 _SUBMIT = pattern(r"(submit|save|send|confirm|apply)( (it|them|(the|my) (form|changes?)))?\W*$")
 _FORBID = pattern(r"(?:do not|don't|never|without)\s+")
 _NAMING = pattern(r"\b(of|for|from|in|on|by|about)( the)?$")
+_PLACE = pattern(r"(according to|in|on|under|from|at|using)\s+(?=[^,?]*$)")
+_MANNER = pattern(
+    r"(?<=[.?!])\s+(answer|respond|(reply|give( it)?) (with|as|in|only|just)|quote|be brief)\b[^.?!]*[.!]?"
+)
 _CREDENTIALS = pattern(r"\s(as|with|using)\s.*")
 _PRONOUN = pattern(r"\b(it|its|their|them)\b")
 
@@ -73,10 +79,12 @@ def read_goal(text: str) -> Goal:
     tasks: list[Task] = []
     logins: list[Task] = []
     forbidden = ""
-    for clause in _clauses(text):
+    for clause in _clauses(_MANNER.sub("", text)):
         if refusal := _FORBID.match(clause):
             forbidden += f"{clause[refusal.end() :]}\n"
             continue
+        if place := _PLACE.match(clause):
+            clause = f"open {clause[place.end() :]}"
         task = _task(clause)
         if task.kind == "login":
             logins.append(task)
@@ -86,6 +94,12 @@ def read_goal(text: str) -> Goal:
             tasks.append(task)
     credentials = tuple(value for task in logins for value in task.values)
     return Goal(tuple(tasks or logins[:1] or [_task(text)]), bool(logins), credentials, forbidden)
+
+
+def is_question(text: str) -> bool:
+    """Whether it plainly asks for information. "Get a quote" does not."""
+    looks_up = _ASK.match(text) or pattern(r"track|check").match(text)
+    return bool(_QUESTION.match(text) or "?" in text or (looks_up and not pattern(r"get an? ").match(text)))
 
 
 def _masked(text: str) -> str:

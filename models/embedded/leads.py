@@ -128,12 +128,16 @@ def _reveals(task: Task, page: Page, progress: Progress) -> list[Lead]:
     texts = {c.ref: f"{c.name}: {c.context[:100]}" if names.count(c.name) > 1 else c.name for c in controls}
     controls = heapq.nlargest(_CONTROLS_WEIGHED, controls, key=lambda each: coverage(task.subject, texts[each.ref]))
     on_topic = _worth_of_more(task, page)
+    is_named = any(mentions(_subject_of(page), value.text) for value in task.values)
     leads: list[Lead] = []
     for control, promise in zip(controls, relevance(task.text, [texts[c.ref] for c in controls]), strict=True):
         if _is_pager(control):
             promise = on_topic
         elif control.role == "tab" or pattern(r"\b(details|more|specs?|specifications?)\b").search(control.name):
             promise += (1 - promise) * (on_topic - 0.3) * (names.count(control.name) == 1)
+        # The same tab on a sibling's page is unlikely to do better, unless this is the page that the goal names.
+        if not is_named:
+            promise *= 0.5 ** sum(target is not None and target.name == control.name for target in spent)
         hovering = Move.REVEAL.by("hover", control.name, ref=control.ref)
         leads.append(Lead(promise, hovering if control.role == "hoverable" else Move.REVEAL.click(control)))
     back = [each for each in usable(page) if _GOES_BACK.match(each.name) and not each.href and each.role != "textbox"]
@@ -152,7 +156,11 @@ def _searches(task: Task, page: Page, progress: Progress) -> list[Lead]:
     if box is None or len(past) >= _MAX_SEARCHES:
         return []
     names = [v.text for v in task.values if not v.secret and (v.origin == "plain" or not v.cue or task.kind != "do")]
-    names = [name for name in names if len(name) > 2 and not mentions(page.full_text, name)]
+    names = [
+        name
+        for name in names
+        if len(name) > 2 and not (name.isalpha() and name.isupper()) and not mentions(page.full_text, name)
+    ]
     words = [] if "{{" in task.subject else topic_words(task.subject)
     rarest = heapq.nlargest(2, words, key=load_embedder().rarity)
     # A site's search mostly wants every word to match, so each try has fewer.

@@ -9,12 +9,12 @@ from .acting import Done, Errand, act
 from .buttons import is_button, usable
 from .exploring import Exploration
 from .forms import enter_next, find_filling, missing_fields
-from .goal import Goal, Task, Value, read_goal
+from .goal import Goal, Task, Value, is_question, read_goal
 from .leads import search, search_box
 from .login import has_logged_in, log_in
 from .progress import Move, Progress, finish, give_up, in_part, part_of
 from .reading import Reading
-from .vocabulary import LOG_IN, SUCCESS, acts_of, coverage, keywords, pattern
+from .vocabulary import LOG_IN, PASSWORD, SUCCESS, acts_of, coverage, keywords, pattern, terms
 
 _BUSY = pattern(r"(loading|searching|saving|sending|submitting|processing|please wait|preparing)( \w+){0,2}\W*$")
 # The least that can be agreed to comes first.
@@ -23,6 +23,7 @@ _DISMISSALS = [
     pattern(r"(close|dismiss|no,? thanks|not now|maybe later|skip|got it)\b|[×✕x]$"),
     pattern(r"(accept|allow|agree)( all)?( cookies)?$|(ok|okay|i agree|i understand)$"),
 ]
+_WHO = (terms("username"), terms("email"))
 _MAX_WAITS = 3
 
 
@@ -43,7 +44,8 @@ def goal_of(situation: Situation) -> Goal:
     goal = read_goal(situation.goal)
     first = goal.tasks[0]
     # With values to enter, a goal that is no question is a form to fill, whatever its verb.
-    if first.kind == "ask" and first.subject == first.text and len(situation.data) > 2 and "?" not in first.text:
+    has_values = any(not PASSWORD.search(key) and terms(key) not in _WHO for key in situation.data)
+    if first.kind == "ask" and has_values and not is_question(first.text):
         return replace(goal, tasks=(replace(first, kind="do"), *goal.tasks[1:]))
     return goal
 
@@ -74,7 +76,7 @@ def propose(situation: Situation) -> Proposal:
         if part + 1 < len(goal.tasks):
             found.append(Finding(text=outcome.answer, quote=outcome.quotes[0]))
             continue
-        answers = dict.fromkeys([*(finding.text for finding in found), outcome.answer])
+        answers = [*(finding.text for finding in found if outcome.quotes[0] not in finding.text), outcome.answer]
         quotes = dict.fromkeys([*outcome.quotes, *(finding.quote for finding in found)])
         return Proposal(candidates=[finish("\n".join(answers), list(quotes))], checklist=checklist)
     return Proposal(candidates=[give_up("The history belongs to another goal.")])

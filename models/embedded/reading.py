@@ -197,7 +197,7 @@ def _units(task: Task, page: Page) -> list[_Unit]:
         is_heading = text.rstrip("¶# ") == heading
         is_header = len(cells) > 1 and not columns and not re.search(r"\d|@", text) and not _is_pair(cells, page, index)
         own = set(terms(text))
-        is_menu = text in controls or (len(cells) == 1 and own <= control_terms and _is_only_controls(text, controls))
+        is_menu = text in controls or (not columns and own <= control_terms and _is_only_controls(text, controls))
         if not (
             is_heading or is_header or is_menu or own <= asked or text.endswith("?") or _NO_RESULTS.search(text[:120])
         ):
@@ -239,7 +239,7 @@ def _labelled(cells: list[str], columns: list[str]) -> str:
 
 
 def _is_only_controls(text: str, names: set[str]) -> bool:
-    return len(text) < 300 and sum(len(name) for name in names if name in text) > 0.7 * len(text)
+    return len(text) < 300 and sum(len(name) for name in names if name in text) > 0.7 * len(text.replace(" | ", " "))
 
 
 def _starts_with_link(text: str, links: set[str]) -> bool:

@@ -1,10 +1,11 @@
 """How promising a link or control is for a goal, going by its words alone."""
 
+import re
 from collections.abc import Sequence
 
 from .embedding import load_embedder
 from .goal import read_goal
-from .vocabulary import coverage, mentions, pattern
+from .vocabulary import acts_of, coverage, mentions, pattern
 
 # A page that lists others says little about the goal, yet leads to the page that does.
 _LISTS_ALL = pattern(r"\b(site ?map|contents|all \w+|a-z|catalog(ue)?|(module|topic|command) index)\b")
@@ -27,7 +28,8 @@ def relevance(goal: str, texts: Sequence[str]) -> list[float]:
     fits: list[float] = []
     for text, similarity in zip(texts, load_embedder().similarity(goal, texts), strict=True):
         fit = 0.85 * max(similarity, 0.0) + 0.2 * coverage(subject, text)
-        fit += (1 - fit) * (0.4 if any(mentions(text, name) for name in names) else _hub_worth(text))
+        is_named = coverage(re.split(r": | \(", text)[0], subject) == 1  # "Invoices", for a question about an invoice
+        fit += (1 - fit) * max(0.4 * any(mentions(text, name) for name in names), 0.25 * is_named, _hub_worth(text))
         fits.append(min(fit, 1.0))
     return fits
 
@@ -35,7 +37,7 @@ def relevance(goal: str, texts: Sequence[str]) -> list[float]:
 def _hub_worth(text: str) -> float:
     name, _, address = text.rpartition(" (") if text.endswith(")") else (text, "", "")
     name = name.partition(": ")[0]
-    if len(name.split()) > 5:
+    if len(name.split()) > 5 or acts_of(name):
         return 0.15 * address.endswith("index)")
     if _LISTS_ALL.search(name):
         return 0.33

@@ -76,6 +76,7 @@ _SYNONYMS = {
         "first forename",
         "message comment comments body enquiry inquiry",
         "quantity qty",
+        "guests people persons party adults attendees",
         "company organisation organization employer",
         "city town",
         "cart basket bag",

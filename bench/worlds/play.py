@@ -65,7 +65,7 @@ def _play(match: Match, contender: Contender) -> Played:
     takes_turns = settings.policy in ("react", "reflact")
     world = episode.environment(example=takes_turns)
     model = EMBEDDED if match.model == EMBEDDED else _chat_reasoner(match.model, match.base_url)
-    agent = create_sira(model, world, mode=contender.mode, settings=settings.model_dump())
+    agent: Any = create_sira(model, world, mode=contender.mode, settings=settings.model_dump())
     result: Result = agent.invoke({"messages": world.task})["result"]
     if result.outcome == "setup_error":
         raise SetupError(result.reason)

@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...settings import Settings
+from ...settings import resolve_settings
 from ...state import ActionResult, Command, Observation
 from ...tools.text import AlfWorld
 from ...tools.text.alfworld.games import trial_of
@@ -31,7 +31,7 @@ class Draw:
 
 
 async def validity_table(training: Sequence[Path], held_out: Sequence[Path], per_state: int) -> str:
-    rules, tried = Rules(Settings(memory="off"), "alfworld"), 0
+    rules, tried = Rules(resolve_settings(overrides={"memory": "off"}), "alfworld"), 0
     for game in training:
         async for draw in draws(game, per_state):
             rules.learn(draw.command, draw.seen, ActionResult() if draw.valid else ActionResult.failure("refused"))

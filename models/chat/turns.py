@@ -121,6 +121,10 @@ def _recent(situation: Situation, fit: Fit) -> Sequence[tuple[int, Step]]:
 
 def _adapted(example: str, settings: Settings) -> str:
     """The example thinks in every turn and asks the world model; keep what this policy would write."""
+    if settings.belief_view == "seen":
+        example = re.sub(r" may be at: .*", " has not been seen.", example)
+    elif settings.belief_view == "candidates":
+        example = re.sub(r" \(\d\.\d\d\)", "", example).replace(" may be at: ", " may be at, in no order: ")
     opening, *turns = example.split("\n\n")
     turns = [turn for turn in turns if settings.belief == "query" or "\nAction: query " not in turn]
     if settings.policy == "reflact":

@@ -47,7 +47,8 @@ class Grid:
         return self._approach(cells.__contains__, then) if cells else self._explore(done)
 
     def _approach(self, wanted: Callable[[Cell], bool], then: str) -> list[str]:
-        return next(([walk[0] if walk else then] for pose, walk in self._walks() if wanted(_ahead(pose))), [])
+        walk = next((walk for pose, walk in self._walks() if wanted(_ahead(pose))), None)
+        return [] if walk is None else walk[:1] or [then]
 
     def _explore(self, done: Sequence[str]) -> list[str]:
         gains: dict[str, float] = {}

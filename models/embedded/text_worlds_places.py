@@ -1,6 +1,5 @@
 """Errands among named places: search, go, open, take, treat and put, in whatever words the world takes."""
 
-import re
 from collections.abc import Sequence
 
 from ...state import Element, Place

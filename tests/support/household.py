@@ -27,7 +27,10 @@ THINGS = {
     "Pen_bar_1": "Drawer_bar_1",
     "DeskLamp_bar_1": "Shelf_bar_1",
 }
-_ONE = "(exists (?o - object ?r - receptacle) (and (objectType ?o {}Type) (receptacleType ?r {}Type) {} (inReceptacle ?o ?r)))"
+_ONE = (
+    "(exists (?o - object ?r - receptacle)"
+    " (and (objectType ?o {}Type) (receptacleType ?r {}Type) {} (inReceptacle ?o ?r)))"
+)
 TASKS = {
     "put": ("put some pen on shelf.", _ONE.format("Pen", "Shelf", "")),
     "clean": ("clean some mug and put it in shelf.", _ONE.format("Mug", "Shelf", "(isClean ?o)")),

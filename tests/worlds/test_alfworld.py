@@ -1,6 +1,9 @@
 import json
+import os
+import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -14,9 +17,16 @@ from sira.tools.text.alfworld.games import find_games, other_splits_counts, read
 from sira.tools.text.alfworld.goal import Goal, parse_goal
 from sira.tools.text.alfworld.placement import zipf_game, zipf_ranking, zipf_weights
 from sira.world.beliefs_session import SessionBeliefs
-from support.household import TASKS, THINGS, do, public_data, say, write_game
+from support.household import TASKS, THINGS, do, say, write_game
 
 pytestmark = pytest.mark.heavy
+
+
+def public_games():
+    try:
+        return find_games(os.environ.get("SIRA_DATA"))
+    except SetupError:
+        pytest.skip("ALFWorld's games are not in the folder that SIRA_DATA names")
 
 
 @pytest.mark.parametrize("old", [False, True])
@@ -35,7 +45,7 @@ def test_the_engine_replies_as_textworlds_own_environment_does(tmp_path, source)
 
     import textworld
 
-    game = write_game(tmp_path, "two") if source == "ours" else public_data("game.tw-pddl")
+    game = write_game(tmp_path, "two") if source == "ours" else public_games()[0]
     wrapper = alfworld_module("agents.environment.alfred_tw_env").AlfredDemangler()
     arguments = sys.argv
     theirs = textworld.start(str(game), textworld.EnvInfos(won=True, admissible_commands=True), wrappers=[wrapper])
@@ -165,6 +175,26 @@ def test_games_are_found_anywhere_below_the_folder(tmp_path):
     assert find_games(tmp_path) == find_games(good.parents[2]) == find_games(good.parent) == [good]
 
 
+@pytest.mark.parametrize("packing", ["zip", "xztar"])
+def test_games_are_found_in_an_archive(tmp_path, home, packing):
+    original = write_game(tmp_path / "loose")
+    archive = Path(shutil.make_archive(tmp_path / "data" / "alfworld", packing, tmp_path / "loose"))
+    [game] = find_games(archive)
+    assert find_games(archive.parent) == [game] and game.is_relative_to(home)
+    assert game.read_bytes() == original.read_bytes()
+    archive.write_bytes(archive.read_bytes()[:200])
+    with pytest.raises(SetupError, match="Cannot unpack"):
+        find_games(archive)
+
+
+async def test_a_missing_engine_says_how_to_get_it(tmp_path, monkeypatch):
+    world = AlfWorld(write_game(tmp_path))
+    monkeypatch.setattr("sira.tools.text.alfworld.engine._idle", [])
+    monkeypatch.setitem(sys.modules, "fast_downward", None)
+    with pytest.raises(SetupError, match=r"sira-graph\[alfworld\]"):
+        await solve(world)
+
+
 async def test_a_broken_game_is_named(tmp_path):
     game = write_game(tmp_path)
     game.write_text(json.dumps(json.loads(game.read_text()) | {"pddl_problem": "(define"}))
@@ -177,5 +207,5 @@ async def test_a_broken_game_is_named(tmp_path):
 
 
 def test_the_public_unseen_split_has_134_games_whose_goals_are_understood():
-    games = find_games(public_data("valid_unseen"))
+    games = public_games()
     assert len(games) == 134 and all(AlfWorld(game).goal for game in games)

@@ -1,5 +1,6 @@
 import json
 import random
+from pathlib import Path
 
 import pytest
 
@@ -92,3 +93,10 @@ async def test_before_two_walls_are_seen_all_mass_is_elsewhere():
         beliefs = SessionBeliefs(Settings(prior="paper"), session)
         await say(session, beliefs=beliefs)
         assert beliefs.elsewhere("red ball") == 1 and "two walls" in beliefs.answer("where is red ball")
+
+
+def test_the_manuals_example_runs(capsys):
+    """The other pages' examples run without the extras, so this one is marked `py`."""
+    manual = (Path(__file__).parents[2] / "docs" / "text-worlds.md").read_text()
+    exec(manual.partition("```py\n")[2].partition("```")[0], {})
+    assert "success" in capsys.readouterr().out

@@ -4,7 +4,7 @@ import pytest
 from sira import create_sira
 from sira.bench.worlds.catalogue import episodes_of
 from sira.bench.worlds.solutions import solve
-from sira.errors import SetupError, SessionLost
+from sira.errors import SessionLost, SetupError
 from sira.settings import Settings
 from sira.tools.text import ScienceWorld
 from sira.tools.text.sciworld import engine

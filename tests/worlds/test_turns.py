@@ -62,6 +62,14 @@ def test_the_instruction_and_example_follow_the_settings():
     assert "Action: query where is cup" in aided and "[World model]" in aided and "Thought" not in aided
 
 
+@pytest.mark.parametrize(
+    ("view", "answer"), [("seen", "cup has not been seen."), ("candidates", "cabinet 1, shelf 1.")]
+)
+def test_the_example_answers_as_the_belief_will(view, answer):
+    prompt = turn("Action: look", settings={"belief": "query", "belief_view": view})[1]["messages"][0]["content"]
+    assert answer in prompt and "0.50" not in prompt
+
+
 def test_a_window_keeps_the_last_turns_and_only_a_pending_refusal():
     def refusal(text):
         return step(20, "do", text, ActionResult.failure(f"not {text}"), refused_by="gate")

@@ -10,29 +10,28 @@ from pathlib import Path
 from ....errors import SetupError
 from ....files import read_text
 from ..session import Counts
+from .archives import GAME_FILE, LARGEST_GAME, archives_at, unpacked
 from .engine import Source
 
 SPLITS = {"unseen": "valid_unseen", "seen": "valid_seen", "train": "train"}
 _ALL_SPLITS = {*SPLITS.values(), "valid_train"}
-_GAME = "game.tw-pddl"
-_LARGEST = 20_000_000
 _HOW = "get the games with `alfworld-download`, and pass a folder that holds them with --data"
 
 
 def find_games(data: str | Path | None, split: str = "unseen") -> list[Path]:
-    """The solvable games of a split anywhere below the folder, in the order of their trial paths."""
+    """The solvable games of a split anywhere below the folder, packed or not, in the order of their trial paths."""
     if data is None:
         raise SetupError(f"ALFWorld needs its game files: {_HOW}.")
     folder = Path(data).expanduser().absolute()
-    if not folder.is_dir():
-        raise SetupError(f"{folder} is not a folder{'; unpack it first' if folder.is_file() else ''}: {_HOW}.")
-    games = _games_below(folder)
+    if not folder.is_dir() and not archives_at(folder):
+        raise SetupError(f"{folder} is not a folder or an archive: {_HOW}.")
+    games = _games_below(folder) or [game for file in archives_at(folder) for game in _games_below(unpacked(file))]
     # Games outside any split's folder are the user's own, and are all played.
     wanted = SPLITS[split] if any(map(_split_folder, games)) else ""
     trials = {trial_of(game): game for game in reversed(games) if _split_name(game) == wanted}
     playable = [trials[trial] for trial in sorted(trials) if _playable(trials[trial])]
     if not playable:
-        raise SetupError(f"No {SPLITS[split]} games ({_GAME} files) are below {folder}: {_HOW}.")
+        raise SetupError(f"No {SPLITS[split]} games ({GAME_FILE} files) are below {folder}: {_HOW}.")
     return playable
 
 
@@ -83,8 +82,8 @@ def _games_below(folder: Path) -> list[Path]:
     for root, children, names in os.walk(folder, followlinks=True):
         real = Path(root).resolve()
         children[:] = [] if real in visited else sorted(children)
-        if _GAME in names and real not in visited:
-            games.append(Path(root, _GAME))
+        if GAME_FILE in names and real not in visited:
+            games.append(Path(root, GAME_FILE))
         visited.add(real)
     return games
 
@@ -102,7 +101,7 @@ def _playable(game: Path) -> bool:
 
 
 def _fields(game: Path) -> dict[str, object]:
-    text = read_text(game, _LARGEST)
+    text = read_text(game, LARGEST_GAME)
     try:
         fields: dict[str, object] = json.loads(text)
         if all(isinstance(fields[name], str) for name in ("pddl_domain", "grammar", "pddl_problem")):

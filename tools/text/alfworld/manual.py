@@ -47,7 +47,7 @@ def example(goal: Goal, old_dialect: bool) -> str:
 
     inside = "The cabinet 1 is open. In it, you see"
     turns = [
-        ("I need a cup and have seen none.", "query where is cup", "cup has not been seen. Try cabinet 1 first."),
+        ("I need a cup and have seen none.", "query where is cup", "cup may be at: cabinet 1 (0.50), shelf 1 (0.50)."),
         go("I have no cup yet, and a cabinet may hold one.", "cabinet 1", 5, "The cabinet 1 is closed."),
         ("A cup may be inside.", "open cabinet 1", f"You open the cabinet 1. {inside} a cup 2, and a cup 1."),
         take("cup 1"),

@@ -12,7 +12,7 @@ from . import manual, walle
 from .engine import NO_EFFECT, Engine, Source
 from .games import other_splits_counts, read_game, trial_of
 from .goal import parse_goal, task_in
-from .placement import table_weights, zipf_game, zipf_weights
+from .placement import allowed_places, table_weights, zipf_game, zipf_weights
 from .reading import Reader
 
 PLACEMENTS = ("original", "zipf")
@@ -32,7 +32,8 @@ class AlfSession(TextSession):
         kinds, thing = [place.kind for place in places], thing.replace(" ", "")
         if self._zipf and self._goal and thing == self._goal.thing and any(weights := zipf_weights(self._goal, kinds)):
             return weights
-        return next((w for name in (thing, thing[:-1], thing[:-2]) if any(w := table_weights(name, kinds))), [])
+        singular = next((name for name in (thing, thing[:-1], thing[:-2]) if name in allowed_places()), thing)
+        return table_weights(singular, kinds)
 
     def training_counts(self) -> Counts:
         return other_splits_counts(self._game)

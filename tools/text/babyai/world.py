@@ -52,7 +52,7 @@ class BabySession(TextSession):
         bot = require("minigrid.utils.baby_ai_bot", "babyai").BabyAIBot(level)
         commands: list[str] = []
         while True:
-            action = bot.replan()
+            action = int(bot.replan())
             commands.append(COMMANDS[action])
             if any(level.step(action)[2:4]):
                 return commands

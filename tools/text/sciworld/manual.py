@@ -42,7 +42,9 @@ def example(task: str) -> str:
     if solved is None:
         return ""
     target, state = target_of(solved.task), "I have just begun"
-    turns = [(f"I need the {target} first.", f"query where is {target}", f"{target} has not been seen.")]
+    walks = (command for command, _ in solved.turns if command.startswith("teleport to "))
+    room = next(walks, ROOMS[0]).removeprefix("teleport to ")
+    turns = [(f"I need the {target} first.", f"query where is {target}", f"{target} may be at: {room} (1.00).")]
     for command, reply in solved.turns:
         turns.append((f"{state}, and for the task the next step is to {command}.", command, reply))
         if command.startswith("teleport to "):

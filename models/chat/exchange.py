@@ -18,7 +18,7 @@ from .endpoint import Endpoint, Request, count_images, culprit_of
 from .failures import Failure, Kind, classify
 from .parsing import strict_schema, without_thinking
 from .prices import cost_of
-from .threads import Slots, in_background
+from .threads import Slots, in_background, linger
 
 T = TypeVar("T")
 
@@ -114,13 +114,11 @@ class Exchange(Generic[T]):
             schema = {"name": question.role, "strict": True, "schema": strict_schema(question.schema)}
             wanted["response_format"] = {"type": "json_schema", "json_schema": schema}
         parameters = self._endpoint.parameters(wanted, self._settings, refused)
-        left = self._meter.seconds_left()
-        timeout = self._endpoint.timeout(self._settings)
         return Request(
             role=question.role,
             messages=self._fitted("images" not in refused, correction),
             parameters=parameters,
-            timeout=timeout if left is None else max(0.01, min(timeout, left)),
+            timeout=self._endpoint.timeout(self._settings),
             system="system" not in refused,
         )
 
@@ -143,7 +141,9 @@ class Exchange(Generic[T]):
         replies: list[AIMessage] = []
         try:
             # Not every model takes a timeout, and a trickling reply outlasts one.
-            replies = in_background(lambda: self._endpoint.send(request, self._settings)).result(request.timeout)
+            future = in_background(lambda: self._endpoint.send(request, self._settings))
+            linger(request.timeout, self._meter, until=future)
+            replies = future.result(0)
         except Exception as error:
             return classify(error)
         finally:
@@ -246,8 +246,7 @@ class Exchange(Generic[T]):
         delay = min(30, 2**tries / 4 * random.uniform(1, 1.5)) if failure.retry_after is None else failure.retry_after
         if tries >= _TRIES.get(failure.kind, 0) or delay > _LONGEST_WAIT:
             return False
-        left = self._meter.seconds_left()
-        time.sleep(delay if left is None else max(0, min(delay, left)))
+        linger(delay, self._meter)
         return True
 
 

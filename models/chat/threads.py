@@ -2,12 +2,17 @@
 
 import contextvars
 import threading
+import time
 from collections.abc import Callable, Generator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from ..reasoner import Meter
 
 T = TypeVar("T")
+
+_GLANCE_SECONDS = 0.2
 
 
 def in_background(work: Callable[[], T]) -> Future[T]:
@@ -22,6 +27,15 @@ def in_background(work: Callable[[], T]) -> Future[T]:
 
     threading.Thread(target=contextvars.copy_context().run, args=(finish,), daemon=True).start()
     return future
+
+
+def linger(seconds: float, meter: Meter, until: Future[Any] | None = None) -> None:
+    """Wait, but never past the run's time, which ends at once when the run is abandoned."""
+    deadline, future = time.monotonic() + seconds, until or Future[None]()
+    while not future.done() and (remaining := deadline - time.monotonic()) > 0:
+        if (left := meter.seconds_left()) is not None and left <= 0:
+            return
+        wait([future], min(remaining, _GLANCE_SECONDS))
 
 
 class Slots:

@@ -3,14 +3,13 @@
 import json
 import threading
 from email.utils import formatdate
-from types import SimpleNamespace
 
 import pytest
 
-from sira.errors import ModelError, SetupError, UnusableReply
-from sira.models.chat import ChatReasoner, exchange
+from sira.errors import BudgetSpent, ModelError, SetupError, UnusableReply
+from sira.models.chat import ChatReasoner, exchange, threads
 from support.model import FakeModel, Raw, Samples, error, intents
-from support.situation import Accounts, page, situation
+from support.situation import page, situation
 
 BUY = json.dumps({"options": [{"intent": "Buy", "commands": ["click(2)"]}]})
 HELP = json.dumps({"options": [{"intent": "Help", "commands": ["click(3)"]}]})
@@ -26,8 +25,11 @@ OVERFLOWS = {
 
 @pytest.fixture
 def waits(monkeypatch):
+    def linger(seconds, meter, until=None):
+        return threads.linger(seconds, meter, until) if until else waited.append(seconds)
+
     waited = []
-    monkeypatch.setattr(exchange, "time", SimpleNamespace(sleep=waited.append, monotonic=exchange.time.monotonic))
+    monkeypatch.setattr(exchange, "linger", linger)
     return waited
 
 
@@ -186,10 +188,18 @@ def test_the_server_says_how_long_to_wait(busy, seconds, waits):
     assert len(now.meter.calls) == len(model.requests) == 3
 
 
-def test_a_wait_ends_with_the_runs_time(waits):
-    with FakeModel(policy=[error(429, retry_after=100), BUY]) as model:
-        proposed(model, situation(meter=Accounts(seconds=60)))
-    assert waits == [60]
+@pytest.mark.parametrize("server", ["busy", "silent"])
+def test_waiting_ends_with_the_runs_time(server):
+    def policy(request):
+        now.meter.seconds = 0
+        return error(429, retry_after=100) if server == "busy" else released.wait() and BUY
+
+    now, released = situation(settings={"timeout": 1000}), threading.Event()
+    with FakeModel(policy=policy) as model:
+        with pytest.raises(BudgetSpent):
+            proposed(model, now)
+        released.set()
+    assert len(model.requests) == len(now.meter.calls) == 1
 
 
 @pytest.mark.parametrize(

@@ -23,14 +23,14 @@ SHOP = 'Kettle, 24 euros\n[1 textbox "Name"]\n[2 button "Buy"]\n[3 link "Help"](
 class Accounts:
     def __init__(self, max_requests=None, seconds=None):
         self.calls, self.notices = [], []
-        self._max_requests, self._seconds = max_requests, seconds
+        self._max_requests, self.seconds = max_requests, seconds
 
     def check(self):
-        if self._max_requests is not None and len(self.calls) >= self._max_requests:
+        if self.seconds == 0 or (self._max_requests is not None and len(self.calls) >= self._max_requests):
             raise BudgetSpent("The budget is spent.")
 
     def seconds_left(self):
-        return self._seconds
+        return self.seconds
 
     def count(self, call):
         self.calls.append(call)

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-_ARTICLE = re.compile(r"^(?:a\(n\)|an?|the|some) ")
-_NUMBERS = {"two": 2, "three": 3}
+# A number is dropped too: an errand is repeated until the world ends the episode.
+_ARTICLE = re.compile(r"^(?:a\(n\)|an?|the|some|two|three) ")
 _MADE_BY = {"hot": "heat", "cold": "cool"}
 _BACK_REFERENCES = {"it", "them", "thing", "substance"}
 
@@ -16,7 +16,6 @@ class Errand:
     thing: str
     other: str = ""  # where to put it, or the verb that treats it
     room: str = ""  # where that other thing is
-    count: int = 1
 
 
 @dataclass(frozen=True)
@@ -45,10 +44,10 @@ def errands_of(goal: str, forms: Forms) -> list[Errand]:
     """In the order in which to do them. A clause that is no simple errand is kept as `unknown`."""
     text = re.sub(r"your task is to:? ", "", goal.lower())
     sentences = [sentence.strip() for sentence in re.split(r"\.(?:\s|$)", text) if sentence.strip()]
-    if any(sentence.startswith("first, ") for sentence in sentences[1:]):
+    if any(sentence.startswith(("first, ", "focus on ")) for sentence in sentences[1:]):
         # The steps are spelled out: the opening sentence only says what they are about.
         topic = re.sub(r"^(?:.* of|\w+) ", "", sentences[0])
-        sentences = [s for s in sentences[1:] if re.match(r"first|then|next|if ", s)]
+        sentences = [s for s in sentences[1:] if re.match(r"first|then|next|if |focus ", s)]
     else:
         topic = ""
     errands: list[Errand] = []
@@ -60,26 +59,24 @@ def errands_of(goal: str, forms: Forms) -> list[Errand]:
 
 
 def _clause(clause: str, last: Errand, forms: Forms) -> list[Errand]:
-    def about(phrase: str) -> tuple[str, int, list[Errand]]:
-        """The thing, how many, and the treatment that an adjective asks for."""
+    def about(phrase: str) -> tuple[str, list[Errand]]:
+        """The thing, and the treatment that an adjective asks for."""
         first, _, rest = (name := _bare(phrase)).partition(" ")
         verb = _MADE_BY.get(first, first)
         if name in _BACK_REFERENCES:
-            return last.thing, last.count, []
-        if first in _NUMBERS:
-            return rest, _NUMBERS[first], []
-        return (rest, 1, [Errand("treat", rest, verb)]) if rest and forms.treatment(verb) else (name, 1, [])
+            return last.thing, []
+        return (rest, [Errand("treat", rest, verb)]) if rest and forms.treatment(verb) else (name, [])
 
     if found := re.fullmatch(r"(?:put|move|place) (.+?) (next to|in|on|to) (.+?)(?: in the (.+))?", clause):
-        thing, count, before = about(found[1])
+        thing, before = about(found[1])
         act = "put_beside" if found[2] == "next to" else "put"
-        return [*before, Errand(act, thing, _bare(found[3]), found[4] or "", count)]
+        return [*before, Errand(act, thing, _bare(found[3]), found[4] or "")]
     if found := re.fullmatch(r"(?:look at|examine) (.+) (?:under|with) (.+)", clause):
         return [Errand("hold", about(found[1])[0]), Errand("use", _bare(found[2]))]
-    if found := re.fullmatch(r"(pick up|take|find|go to|focus on) (.+)", clause):
-        thing, count, before = about(found[2])
+    if found := re.fullmatch(r"(pick up|take|find|go to|focus on) ((?!.* that ).+)", clause):
+        thing, before = about(found[2])
         act = "reach" if found[1] == "go to" else "focus" if found[1] == "focus on" else "hold"
-        return [*before, Errand(act, thing, count=count)]
+        return [*before, Errand(act, thing)]
     verb, _, phrase = clause.partition(" ")
     return [Errand("treat", about(phrase)[0], verb) if forms.treatment(verb) else Errand("unknown", clause)]
 

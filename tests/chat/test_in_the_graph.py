@@ -52,7 +52,9 @@ def test_a_routine_step_is_one_small_request_and_stays_out_of_the_hosts_token_st
     assert streamed - {"Price?"} == {"3 cents"}
     assert model.roles == ["policy", "policy", "verifier"]
     first = model.requests[0]
-    assert first.characters - len(first.page) <= 6000
+    fixed = first.characters - len(first.page)
+    print(f"Fixed characters: {fixed}")
+    assert fixed <= 6000
     assert all(f"\n{action}(" in first.text for action in ("drag", "look", "finish"))
 
 

@@ -79,7 +79,7 @@ def _label(link: Element) -> str:
 def describe_link(url: str, label: str) -> str:
     """What is known of a page before it is opened: its link's label and the end of its address."""
     path = re.sub(r"\.\w{2,5}$", "", unquote(url.partition("://")[2].partition("/")[2].partition("?")[0]))
-    return f"{label} ({' '.join(re.findall(r'[a-zA-Z][a-zA-Z0-9]*', path)[-4:])})".removesuffix(" ()")
+    return f"{label} ({' '.join(re.findall(r'[a-zA-Z0-9]+', path)[-4:])})".removesuffix(" ()")
 
 
 @lru_cache(maxsize=10_000)

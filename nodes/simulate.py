@@ -1,6 +1,7 @@
 """simulate: what each candidate would lead to, from the most trustworthy source that has an answer."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 
 from ..links import page_address
@@ -13,6 +14,7 @@ from ..tools.environment import Previewing
 from ..tools.loop import wait
 from ..world.elements import destination, target_of
 
+_LOG_OUT = re.compile(r"(log|sign) ?(out|off)", re.IGNORECASE)
 _TELLING = 0.1  # a lower probability means only that the link's words say little
 
 
@@ -84,6 +86,7 @@ def _previewed(run: Run, candidates: Sequence[Candidate]) -> list[Prediction | N
 def _preview_can_see(run: Run) -> bool:
     """After a login, a page fetched without cookies is not the page that the browser will get."""
     logged_in = any(step.target and step.target.input_type == "password" for step in run.history.steps)
+    logged_in = logged_in or any(_LOG_OUT.fullmatch(element.name) for element in run.observation.elements)
     return run.settings.preview and not logged_in and not run.foresight.experience.preview_is_blind(run.observation.url)
 
 

@@ -106,7 +106,7 @@ def _press(button: Element, errand: Errand, *, sends_form: bool = False) -> Cand
     task = errand.task
     if _is_forbidden(button, errand):
         return give_up(f'The next step is "{button.name}", which the goal rules out.')
-    has_values = any(value.cue for value in task.values) or (errand.data and not task.acts & GRAVE_ACTS)
+    has_values = (any(value.cue for value in task.values) or errand.data) and not task.acts & GRAVE_ACTS
     opens_form = not sends_form and not task.button and (_OPENS_FORM.match(button.name) or (button.href and has_values))
     return (Move.ADVANCE if is_onward(task, button) or opens_form else Move.PRESS).click(button)
 

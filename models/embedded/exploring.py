@@ -67,7 +67,7 @@ class Exploration:
         spent = _is_spent(situation)
         best, found_at, observed = self._best(situation, progress)
         patience = _CAUTION - _TIRING * (self.looks - found_at)
-        if best and (spent or not leads or best.score >= leads[0].promise + patience):
+        if best and (spent or best.exact or not leads or best.score >= leads[0].promise + patience):
             return self._settle(best, observed, situation, progress, leads)
         if spent or not leads:
             return [give_up(self._why_not())]

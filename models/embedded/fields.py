@@ -14,6 +14,7 @@ _TOGGLES = ("checkbox", "switch", "radio")
 _YES, _NO = pattern(r"(yes|true|on|1|checked|agreed?|accept(ed)?)$"), pattern(r"(no|false|off|0|unchecked)$")
 _DENIAL = pattern(r"\b(no|not|without|uncheck|untick|disable|deactivate|off|unsubscribe|opt out)\b|n't")
 _REPEAT = pattern(r"confirm|repeat|again|re-?(type|enter)|verif")
+_MARKS_A_ROW = pattern(r"select\b")
 _SEARCH_FIELDS = ("q", "s", "query", "search", "keyword", "keywords")
 _WORD_FIT, _MEANING_FIT = 0.6, 0.55
 
@@ -34,7 +35,8 @@ class Entry:
 
 def is_field(element: Element) -> bool:
     takes_text = element.role in _TEXT_ROLES or element.input_type in ("file", "password", "date", "time")
-    return (takes_text or is_toggle(element)) and not element.disabled and not element.readonly
+    marks_a_row = element.role == "checkbox" and _MARKS_A_ROW.match(element.name)
+    return (takes_text or is_toggle(element)) and not (element.disabled or element.readonly or marks_a_row)
 
 
 def is_toggle(element: Element) -> bool:

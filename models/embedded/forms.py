@@ -170,7 +170,9 @@ def _suits(task: Task, data: Sequence[Value], filling: Filling, page: Page, proo
     around = f"{setting}\n{labels}\n{' | '.join(entry.text for entry in entries)}"
     if task.kind != "do":
         harmless = submit is None or bool(LOOKS_UP.match(submit.name))
-        return harmless and not any(entry.checked is not None and submit is None for entry in entries)
+        return harmless and any(entry.checked is None for entry in entries)
+    if "delete" in task.acts and not (submit and is_asked(task, submit)):
+        return False
     if proof == "none":
         return True
     # Whatever the goal quotes is either entered here, or names what the form is about.
@@ -182,6 +184,14 @@ def _suits(task: Task, data: Sequence[Value], filling: Filling, page: Page, proo
     overwrites = any(entry.field.value and not entry.is_set and entry.field.role == "textbox" for entry in entries)
     if overwrites and task.acts == {"add"} and not any(entry.field.input_type == "number" for entry in entries):
         return False
+    given = [value for value in [*task.values, *data] if value.origin != "plain"]
+    is_blank = not any(
+        field.value
+        for field in filling.form.fields
+        if field.role == "textbox" and field.value not in {v.text for v in given}
+    )
+    if task.acts == {"edit"} and is_blank and any(map(_CREATES.match, setting.splitlines())):
+        return False
     if is_about(task, around, entered=[value for value in placed if value]):
         return True
     names = [value for value in task.values if value not in placed]
@@ -192,7 +202,6 @@ def _suits(task: Task, data: Sequence[Value], filling: Filling, page: Page, proo
         and all(mentions(around, v.text) for v in names)
     ):
         return True
-    given = [value for value in [*task.values, *data] if value.origin != "plain"]
     if "delete" in task.acts or any(
         v.text[-1].isdigit() and v.text != "1" and not mentions(around, v.text) for v in names
     ):

@@ -27,6 +27,11 @@ _FILL = pattern(
 )
 _SUBMIT = pattern(r"(submit|save|send|confirm|apply)( (it|them|(the|my) (form|changes?)))?\W*$")
 _FORBID = pattern(r"(?:do not|don't|never|without)\s+")
+# In "with my name, email and message" these are no verbs.
+_A_NOUN = pattern(
+    r"(e-?mail|message|comment|order|contact|type|start|new|request|post|rate|reply|pin|schedule|return)\b"
+    r"(?! (the|an?|my|it|them|us|to|for)\b| \d+ [a-z])"
+)
 _NAMING = pattern(r"\b(of|for|from|in|on|by|about)( the)?$")
 _PLACE = pattern(r"(according to|in|on|under|from|at|using)\s+(?=[^,?]*$)")
 _MANNER = pattern(
@@ -115,7 +120,7 @@ def _clauses(text: str) -> list[str]:
         before, after = _plain(masked[start : joint.start()]), _plain(masked[joint.end() :])
         # "How do I read and write files?" is one question.
         asking = _QUESTION.match(before) and not before.endswith(("?", "."))
-        if _QUESTION.match(after) or (_is_command(after) and not asking and not _names_a_field(after)):
+        if _QUESTION.match(after) or (_is_command(after) and not asking and not _A_NOUN.match(after)):
             clauses.append(text[start : joint.start()])
             start = joint.end()
     return [_plain(clause) for clause in [*clauses, text[start:]] if clause.strip()]
@@ -129,13 +134,6 @@ def _plain(clause: str) -> str:
 def _is_command(clause: str) -> bool:
     return bool(acts_of(clause)) or any(
         verbs.match(clause) for verbs in (_ASK, _OPEN, _SEARCH, _PRESS, _FILL, _SUBMIT, _FORBID, LOG_IN)
-    )
-
-
-def _names_a_field(clause: str) -> bool:
-    """As in `with name "Ada" and email "ada@example.com"`, where "email" is no verb."""
-    return bool(
-        pattern(r"(e-?mail|message|comment|order|start|type|new)( \w+)?:? (is |to )?(\0|\S*[@\d])").match(clause)
     )
 
 
@@ -232,6 +230,14 @@ def _cue(before: str, after: str, opening: str, written: str) -> str:
     if pattern(r"^('s)?\s*to$").match(before):  # "change the price of X to Y"
         owned = re.split(r" (?:of|for) ", opening.partition(" ")[2] + " ")[0]
         return "name title" if opening.lower().startswith("rename") else " ".join(keywords(owned))
+    # In `delete the list "A"` and `move the card "A" to "B"`, A is the thing acted on.
+    acted_on = acts_of(opening) - {"add", "send", "book", "join", "subscribe"} and before == opening.strip(" :=")
+    if (
+        acted_on
+        and not pattern(r"\b(to|with)\b").search(before)
+        and not (acts_of(opening) == {"edit"} and " to" not in after)
+    ):
+        return ""
     if _NAMING.search(before):
         return before.split()[-1] if before.endswith("from") else ""
     phrase = re.split(r",|\b(?:and|with)\b", before)[-1].strip()

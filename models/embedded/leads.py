@@ -19,6 +19,7 @@ _LINKS_WEIGHED = 500
 _CONTROLS_WEIGHED = 60
 _MAX_SEARCHES = 4
 _PAGER = pattern(r"\W*(next( page)?|older|(load|show|view|see) (more|all)( \w+)?|more( results)?)\W*$|[›»>]$")
+_ADORNMENT = pattern(r"(o|sort\w*|order_?by|ordering|dir|direction|utm_\w+|_\w+|highlight)=")
 _GOES_BACK = pattern(r"\W*(back|go back|home)\b|←")
 
 
@@ -41,9 +42,10 @@ def find_leads(task: Task, situation: Situation, progress: Progress, trail: Trai
     page = situation.observation
     here = page_address(page.url)
     closed = progress.addresses | {here}
-    leads = {lead.url: lead for lead in link_leads(task, page, progress) if lead.url not in closed}
+    seen = set(map(_unadorned, closed))
+    leads = {lead.url: lead for lead in link_leads(task, page, progress) if _unadorned(lead.url) not in seen}
     trail.links[here], trail.titles[here] = {url: lead.promise for url, lead in leads.items()}, page.title
-    places = [place for place in situation.places if place.id not in closed]
+    places = [place for place in situation.places if _unadorned(place.id) not in seen]
     for place, promise in zip(
         places, relevance(task.text, [describe_link(p.id, p.label) for p in places]), strict=True
     ):
@@ -89,12 +91,21 @@ def hidden_worth(task: Task, page: Page) -> float:
 
 def search_box(page: Page) -> Element | None:
     boxes = [element for element in usable(page) if is_search_box(element)]
+    boxes = [
+        box for box in boxes if not (box.landmark == "nav" and "filter" in box.name.lower())
+    ]  # it filters the menu
     return max(boxes, key=lambda box: (not box.covered, box.landmark != "nav", box.form is not None), default=None)
 
 
 def search(box: Element, query: str) -> Candidate:
     typing = Move.SEARCH.by("type", query, ref=box.ref, text=query)
     return typing.model_copy(update={"commands": [*typing.commands, Command(name="press", args={"keys": "Enter"})]})
+
+
+def _unadorned(url: str) -> str:
+    """Sorted another way, or tagged with where the visitor came from, it is still the same page."""
+    address, _, query = url.partition("?")
+    return "?".join([address, *(part for part in query.split("&") if part and not _ADORNMENT.match(part))])
 
 
 def _worth_of_more(task: Task, page: Page) -> float:
@@ -155,11 +166,17 @@ def _searches(task: Task, page: Page, progress: Progress) -> list[Lead]:
     past = [step for step in progress.made(Move.SEARCH) if step.command.name == "type"]
     if box is None or len(past) >= _MAX_SEARCHES:
         return []
-    names = [v.text for v in task.values if not v.secret and (v.origin == "plain" or not v.cue or task.kind != "do")]
+    names = [
+        v.text
+        for v in task.values
+        if not v.secret and not v.cue.endswith("quantity") and (v.origin == "plain" or not v.cue or task.kind != "do")
+    ]
     names = [
         name
         for name in names
-        if len(name) > 2 and not (name.isalpha() and name.isupper()) and not mentions(page.full_text, name)
+        if (len(name) > 2 or name.isdigit())
+        and not (name.isalpha() and name.isupper())
+        and not mentions(page.full_text, name)
     ]
     words = [] if "{{" in task.subject else topic_words(task.subject)
     rarest = heapq.nlargest(2, words, key=load_embedder().rarity)

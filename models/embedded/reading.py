@@ -44,6 +44,7 @@ class Reading:
     quotes: tuple[str, ...]
     context: str  # the answer with its heading and the page's title
     score: float
+    exact: bool  # it names the very thing asked about, and has the value asked for
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,12 @@ def read(task: Task, page: Page) -> Reading | None:
     if len(answer.split()) <= _LABEL_WORDS and ":" not in answer:
         answer = best.text
     return Reading(
-        page.url, answer, tuple(unit.quote for unit in section), f"{page.title}\n{best.heading}\n{answer}", score
+        page.url,
+        answer,
+        tuple(unit.quote for unit in section),
+        f"{page.title}\n{best.heading}\n{answer}",
+        score,
+        _is_exact(task, best, page.title),
     )
 
 
@@ -115,6 +121,15 @@ def _shortlist(task: Task, units: list[_Unit], title: str) -> list[_Unit]:
     return list(dict.fromkeys([*(units[index] for index in best), *opening]))
 
 
+def _is_exact(task: Task, unit: _Unit, title: str) -> bool:
+    names, expected = _names(task), _expected(task)
+    if not names or not all(mentions(f"{title}\n{unit.text}", name) for name in names):
+        return False
+    labels = " ".join(part.partition(": ")[0] for part in unit.answer.split("; ") if ": " in part)
+    focus = next((term for term in terms(task.subject) if term not in terms(" ".join(names))), "")
+    return focus in terms(labels) and (expected is None or bool(expected.search(unit.answer)))
+
+
 def _names(task: Task) -> list[str]:
     return [value.text for value in task.values if not value.cue.endswith("quantity")]
 
@@ -139,6 +154,11 @@ def _score(task: Task, unit: _Unit, title: str, fit: float, topic: float) -> flo
         score *= 0.6 if standalone or " | " in unit.quote or any(value.identifies for value in task.values) else 0.8
     if not standalone and len(unit.answer.split()) < _SENTENCE_WORDS and _WANTS_PROSE.match(task.text):
         score *= 0.85
+    label, colon, _ = unit.answer.partition(": ")
+    if (
+        colon and terms(task.subject)[:1] and terms(task.subject)[0] in terms(label[:40])
+    ):  # "which customer": "Customer: …"
+        score += 0.06
     if unit.opens_page:
         score += 0.1 * max(topic, 0.0)
     if unit.points_away and not standalone:

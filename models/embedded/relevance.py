@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from .embedding import load_embedder
-from .goal import read_goal
+from .goal import Task, Value, read_goal
 from .vocabulary import acts_of, coverage, mentions, pattern
 
 # A page that lists others says little about the goal, yet leads to the page that does.
@@ -13,6 +13,8 @@ _LISTS_SOME = pattern(
     r"\b(index|reference|guides?|topics|manual|docs|documentation|how-?tos?|faqs?|help|support|knowledge|articles"
     r"|products|shop|categories|browse|menu|more|settings|account|about)\b"
 )
+_RECORD = pattern(r"\([\w ]*\b\d+\b[\w ]*\)$")  # an address with an id in it
+_ANOTHER_RECORD = 0.4
 
 
 def relevance(goal: str, texts: Sequence[str]) -> list[float]:
@@ -23,15 +25,23 @@ def relevance(goal: str, texts: Sequence[str]) -> list[float]:
         value.text
         for task in tasks
         for value in task.values
-        if value.origin == "quoted" or " " in value.text or not value.text.isalpha()
+        if (value.identifies or " " in value.text) and not _is_entered(task, value)
     ]
     fits: list[float] = []
     for text, similarity in zip(texts, load_embedder().similarity(goal, texts), strict=True):
         fit = 0.85 * max(similarity, 0.0) + 0.2 * coverage(subject, text)
+        is_it = any(mentions(text.rpartition(" (")[0] or text, name) for name in names)
         is_named = coverage(re.split(r": | \(", text)[0], subject) == 1  # "Invoices", for a question about an invoice
-        fit += (1 - fit) * max(0.4 * any(mentions(text, name) for name in names), 0.25 * is_named, _hub_worth(text))
+        fit += (1 - fit) * max(0.4 * is_it, 0.25 * is_named, _hub_worth(text))
+        if names and _RECORD.search(text) and not is_it:
+            fit *= _ANOTHER_RECORD
         fits.append(min(fit, 1.0))
     return fits
+
+
+def _is_entered(task: Task, value: Value) -> bool:
+    """A new value is on no page yet, so no link can be expected to show it."""
+    return task.kind == "do" and value.origin == "quoted" and bool(value.cue)
 
 
 def _hub_worth(text: str) -> float:

@@ -50,12 +50,16 @@ PASSWORD = pattern(r"pass(word|wd|phrase|code)|(\b|_)(pass|pwd?|pin)(\b|_)")
 FAILURE = pattern(
     r"\b(errors?|invalid|incorrect|wrong|required|must|cannot|can't|could ?n[o']t|fail(ed|ure)|not (a )?valid|sorry"
     r"|already|unable|denied|declined|try again|please (enter|correct|choose|select|provide|fill)|too (short|long)"
-    r"|out of stock|sold out|unavailable|taken|(is|was|were) not|(do|does|did) ?n[o']t match|rejected)\b"
+    r"|out of stock|sold out|unavailable|taken|(is|was|were) not|(do|does|did) ?n[o']t match|rejected"
+    r"|no \w+ selected)\b"
 )
 SUCCESS = pattern(
     r"\b(thanks?|success\w*|confirmed|received|saved|sent|added|created|updated|changed|deleted|removed|booked|placed"
     r"|(un)?subscribed|submitted|registered|cancell?ed|complete[d]?|welcome|(signed|logged) (in|out|up)|reference)\b"
 )
+
+_MONTH = r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
+_DATE_OR_AMOUNT = pattern(rf"{_MONTH} \d\d?\b|\b\d\d? {_MONTH}|\b\d+([-/:.]\d+)+|[$€£]\d+")
 
 _FILLER_WORDS = (
     "a an the this that these those i me my mine we us our you your it its they them their there here s is are was "
@@ -132,4 +136,6 @@ def coverage(wanted: str, text: str) -> float:
 def mentions(text: str, phrase: str) -> bool:
     """Whether the phrase stands in the text, apart from case, punctuation and endings."""
     sought = " ".join(words(phrase))
+    if phrase.isdigit():
+        text = _DATE_OR_AMOUNT.sub(" ", text)
     return bool(sought) and f" {sought} " in f" {' '.join(words(text))} "

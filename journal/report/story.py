@@ -112,11 +112,13 @@ def _working_time(previous: Event, event: Event) -> float:
 
 
 def _branches(plan: Planned, parent: int | None) -> list[Branch]:
-    return [
+    """The best first."""
+    branches = [
         Branch(candidate, candidate.id == plan.chosen, _branches(plan, candidate.id))
         for candidate in plan.candidates
         if candidate.parent == parent and (parent is None or candidate.id > parent)
     ]
+    return sorted(branches, key=lambda branch: (not branch.chosen, -(branch.candidate.value or 0)))
 
 
 def _sum(calls: Sequence[ModelCall]) -> RoleUsage:

@@ -11,7 +11,6 @@ from ...state import Command, Element, Step
 from ...tools.browser.actor import absolute_url
 from ...tools.browser.catalogue import ACTIONS, checked_arguments
 from ...tools.browser.keyboard import parse_keys
-from ...world.loops import did_nothing
 from ..job import Job
 
 _ONLY_LOOKING = (OWN_ACTIONS - {HAND_OVER.name}) | {"read"}
@@ -40,7 +39,7 @@ def _worth_repeating(steps: Sequence[Step]) -> list[Step]:
         name = step.command.name
         if step.result.unknown:
             raise SetupError(f"This run cannot be exported: the outcome of {step.command} is unknown.")
-        if step.refused or not step.result.ok or name in _ONLY_LOOKING or (did_nothing(step) and not step.risky):
+        if step.refused or not step.result.ok or name in _ONLY_LOOKING:
             strayed = strayed or step.result.navigated
         elif name in ("back", "forward") and strayed:  # the script's history lacks the page that failed
             kept.append(step.model_copy(update={"command": Command(name="navigate", args={"url": step.url_after})}))

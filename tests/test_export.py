@@ -1,0 +1,153 @@
+import ast
+import os
+import subprocess
+import sys
+
+import pytest
+
+from sira import SetupError, export
+from sira.journal.events import Acted, Finished, Observed, Started
+from sira.journal.store import Journal, run_folder
+from sira.runner.job import Job
+from sira.runner.run import run_job
+from sira.state import ActionResult, Command, Element, Evidence, Result, Risk, Step
+from sira.tools.browser.launch import find_chromium
+from support.command import sira_here
+from support.model import Command as Do
+from support.model import FakeModel, click, do, fill, finish, select
+from support.site import Site, redirect
+
+PASSWORD = "tr0ub4dor&3"
+DESK = """<title>Desk</title><h1>Desk</h1>
+<label>Password: <input type="password" id="password" onchange="note('password', this.value)"></label>
+<select aria-label="Size" onchange="note('size', this.value)"><option>Small<option value="l">Large (tall)</select>
+<label><input type="checkbox" onchange="note('gift', this.checked)"> Gift</label>
+<label>Day <input type="date" onchange="note('day', this.value)"></label>
+<label>Photo <input type="file" onchange="note('photo', this.files[0].name)"></label>
+<i class="fa fa-star" style="cursor:pointer;padding:9px" onclick="note('star', 1)"></i>
+<button onclick="note('label', prompt('Which label?'))">Label</button>
+<div draggable="true">Card</div><div ondragover="return false" ondrop="note('drop', 1)">Tray</div>
+<table>{rows}</table><iframe src="{frame}"></iframe><a href="/next" target="_blank">Next</a>
+<script>const note = (key, value) => fetch("/note?" + new URLSearchParams({{[key]: value}}))</script>"""
+ROW = """<tr><td>{0}</td><td><button onclick="note('opened', '{0}')">Show</button></td></tr>"""
+ORDER = '<h1>Basket</h1><form method="post" action="/orders"><button>Place order</button></form>'
+
+
+def play(script, folder, *flags, **env):
+    """With sira out of reach, as for someone who has only Playwright."""
+    (folder / "sira.py").write_text("raise ImportError")
+    (folder / "script.py").write_text(script, encoding="utf-8")
+    command = [sys.executable, folder / "script.py", "--timeout", "120", *flags]
+    env = {name: value for name, value in os.environ.items() if name != "PASSWORD"} | env
+    env["SIRA_CHROMIUM"] = find_chromium()
+    return subprocess.run(command, env=env, cwd=folder, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+
+
+def recorded(*steps, url="http://127.0.0.1:1/", status="success", text="Done"):
+    journal = Journal(run_folder("r"))
+    result = Result(status=status, outcome="answered", reason="", evidence=[Evidence(url=url, quote=text)])
+    events = [Started(run_id="r", goal=text, mode="", model=""), Observed(url=url)]
+    for event in [*events, *(Acted(record=step) for step in steps), Finished(result=result)]:
+        journal.write(event)
+    return "r"
+
+
+def step(name, target=None, result=None, risk=None, intent="", **args):
+    result = result or ActionResult(changed=True)
+    return Step(number=1, intent=intent, command=Command(name=name, args=args), result=result, target=target, risk=risk)
+
+
+def test_a_run_is_repeated_by_playwright_alone(site, tmp_path, monkeypatch):
+    def notes():
+        return sorted(pair for hit in [*site.sent("/note"), *other.sent("/note")] for pair in hit.query.items())
+
+    def desk(*names):
+        return DESK.format(rows="".join(map(ROW.format, names)), frame=other.url())
+
+    (tmp_path / "me.txt").write_text("me")
+    monkeypatch.setenv("PASSWORD", PASSWORD)
+    monkeypatch.setenv("OPENAI_API_KEY", "test-key")
+    script = [
+        fill("Password", "{{PASSWORD}}"),
+        select("Size", "large"),
+        click("Gift"),
+        fill("Day", "2030-03-04"),
+        Do("upload", ("me.txt",), "Photo"),
+        click("star"),
+        click("Label"),
+        do("dialog", True, 'It\'s "fragile"'),
+        lambda request: Do("drag", (request.ref("Tray"),), "Card"),
+        lambda request: click(request.ref("Show") + 1),
+        fill("Coupon", "SPRING\n"),
+        click("Next"),
+        do("switch_tab", 0),
+        do("close_tab", 0),
+        click("Place order"),
+        finish("Ordered.", "Order 1 has been placed"),
+    ]
+    frame = '<form action="/note"><input name="coupon" placeholder="Coupon"></form>'
+    with Site({"/": frame, "/note": "Taken"}) as other, FakeModel(policy=script) as model:
+        site.pages |= {"/": desk("Mug", "Lamp"), "/note": "", "/next": ORDER, "/orders": redirect("/thanks")}
+        site["/thanks"] = lambda hit: f"<p>Order {len(site.sent('/orders'))} has been placed</p>"
+        browser = {"upload_paths": [str(tmp_path / "me.txt")]}
+        job = Job(goal="Order", url=site.url(), secrets=["PASSWORD"], base_url=model.url, yes=True, browser=browser)
+        result = run_job(job)
+        assert result.status == "success", result.reason
+        by_agent, text = notes(), export(result)
+        assert len(by_agent) == 10 and {("password", PASSWORD), ("opened", "Lamp")} <= set(by_agent)
+        assert PASSWORD not in text and "# CANNOT BE UNDONE" in text
+
+        unset = play(text, tmp_path)
+        assert (unset.returncode, unset.stderr) == (2, "Set PASSWORD in the environment.\n")
+        site["/"] = desk("Lamp", "Rug", "Mug")
+        done = play(text, tmp_path, "--yes", PASSWORD=PASSWORD)
+    assert (done.returncode, done.stdout) == (0, "Order 2 has been placed\n"), done.stderr
+    assert notes() == sorted(by_agent * 2)
+
+
+def test_what_cannot_be_undone_needs_consent_and_the_very_same_row(site, tmp_path):
+    row = '<tr><td>Order {0}</td><td><form method="post" action="/delete/{0}"><button>Delete</button></form>'
+    site["/"] = f"<table>{row.format(18)}</table>"
+    target = Element(ref=1, role="button", name="Delete", context="Order 17 | Delete")
+    script = export(
+        recorded(step("click", target, risk=Risk(reason="deletes", target="Delete"), ref=1), url=site.url())
+    )
+    stopped = play(script, tmp_path)
+    assert stopped.returncode == 3 and "Run with --yes" in stopped.stderr
+    hurried = script.replace("    site.irreversible(", "    site.options.timeout = 1\n    site.irreversible(", 1)
+    failed = play(hurried, tmp_path, "--yes")
+    assert failed.returncode == 1 and "there is no button 'Delete' near 'Order 17 | Delete'" in failed.stderr
+    assert [hit.method for hit in site.hits] == ["GET", "GET"]
+
+
+def test_text_from_pages_is_only_ever_a_literal(capfd, tmp_path):
+    text = '\'""")\n\rimport os  # \\ {x} \u2028'
+    target = Element(ref=1, role=text, name=text, field=text, context=text)
+    run = recorded(step("type", target, risk=Risk(target=text), intent=text, ref=1, text=text), text=text)
+    assert sira_here(capfd, "export", run, "--out", tmp_path / "s.py").code == 0
+    source = (tmp_path / "s.py").read_text()
+    assert sira_here(capfd, "export", run).out == source
+    steps = next(node for node in ast.parse(source).body if getattr(node, "name", "") == "steps")
+    assert [line.value.func.attr for line in steps.body] == ["goto", "step", "irreversible", "type", "step", "expect"]
+    assert [node.value for node in ast.walk(steps) if isinstance(node, ast.Constant)].count(text) == 7
+
+
+def test_detours_are_left_out():
+    missed = step("navigate", result=ActionResult(ok=False, navigated=True, status=404), url="/missing")
+    returned = step("back").model_copy(update={"url_after": "http://127.0.0.1:1/list"})
+    script = export(recorded(missed, returned, step("read", query="price")))
+    assert "/missing" not in script and "price" not in script and "site.goto('http://127.0.0.1:1/list')" in script
+
+
+@pytest.mark.parametrize(
+    ("steps", "details", "message"),
+    [
+        ([], {"status": "failed"}, "ended as failed"),
+        ([], {"url": "text://world/1"}, "Only a run in a browser"),
+        ([step("send_mail", to="x")], {}, "cannot call your tool 'send_mail'"),
+        ([step("click", result=ActionResult(ok=False, unknown=True), ref=1)], {}, "outcome of click"),
+    ],
+)
+def test_a_run_that_no_script_can_repeat_is_refused(steps, details, message):
+    with pytest.raises(SetupError, match=message):
+        export(recorded(*steps, **details))

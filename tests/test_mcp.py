@@ -1,0 +1,132 @@
+import asyncio
+import os
+import threading
+from pathlib import Path
+
+import pytest
+from mcp import StdioServerParameters
+from mcp.client import Client
+from mcp.types import ElicitResult
+
+from sira.runner.job import Job
+from sira.runner.mcp_server import build_server
+from sira.runtime.visit import close_paused
+from support.command import SIRA, sira_here
+from support.model import FakeModel, do, fill
+from support.shop import buyer, orders, stock
+
+
+@pytest.fixture
+def model(monkeypatch, home):
+    monkeypatch.setenv("OPENAI_API_KEY", "test-key")
+    with FakeModel(policy=buyer) as served:
+        yield served
+    for folder in home.glob("runs/*"):
+        close_paused(folder.name)
+
+
+@pytest.fixture
+def task(site):
+    return {"goal": "Buy a lamp", "url": stock(site).url("/order")}
+
+
+def server(model, trust_client=False, **job):
+    return build_server(Job(goal="", base_url=model.url, **job), trust_client=trust_client)
+
+
+def user(*actions):
+    """Replies to the server's questions in turn, and keeps them."""
+
+    async def reply(context, question):
+        reply.questions.append(question.message)
+        action = actions[len(reply.questions) - 1]
+        return ElicitResult(action=action, content={"approve": True} if action == "accept" else None)
+
+    reply.questions = []
+    return reply
+
+
+async def approve(client, paused):
+    return await client.call_tool("resume", {"run_id": paused.structured_content["run_id"], "decision": "approve"})
+
+
+async def test_over_stdio_an_order_waits_for_the_users_own_consent(site, model, task):
+    command = StdioServerParameters(
+        command=SIRA[0], args=[*SIRA[1:], "mcp", "--base-url", model.url], env=dict(os.environ)
+    )
+    person, progress, garbled = user("cancel", "accept"), [], []
+
+    async def note(done, total, message):
+        progress.append(message)
+
+    async def watch(message):
+        garbled.extend([message] if isinstance(message, Exception) else [])
+
+    async with Client(command, mode="legacy", elicitation_callback=person, message_handler=watch) as client:
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        assert list(tools) == ["browse", "resume", "report"]
+        assert list(tools["resume"].input_schema["properties"]) == ["run_id", "decision", "message"]
+        paused = await client.call_tool("browse", task, progress_callback=note)
+        assert (paused.structured_content["status"], len(progress)) == ("paused", 1)
+        assert (await approve(client, paused)).structured_content["status"] == "paused" and orders(site) == []
+        done = (await approve(client, paused)).structured_content
+        assert (done["status"], done["answer"]) == ("success", "Ordered.") and "Name: Ada" in person.questions[1]
+        assert (await approve(client, paused)).structured_content == done
+        written = await client.call_tool("report", {"run_id": done["run_id"]})
+    assert "Buy a lamp" in Path(written.content[0].text).read_text()
+    assert (len(orders(site)), garbled) == (1, [])
+
+
+async def test_the_users_no_outweighs_the_callers_yes(site, model, task):
+    async with Client(server(model, trust_client=True), elicitation_callback=user("decline")) as client:
+        ended = await approve(client, await client.call_tool("browse", task))
+    assert (ended.structured_content["outcome"], orders(site)) == ("rejected", [])
+
+
+async def test_a_client_that_cannot_ask_its_user_approves_only_if_trusted(site, model, task):
+    async with Client(server(model)) as client:
+        paused = await client.call_tool("browse", task)
+        refused = await approve(client, paused)
+        assert refused.is_error and "sira resume" in refused.content[0].text and orders(site) == []
+    async with Client(server(model, trust_client=True)) as client:
+        assert (await approve(client, paused)).structured_content["status"] == "success"
+    assert len(orders(site)) == 1
+
+
+async def test_the_caller_cannot_point_a_secret_at_another_site(site, model, task, monkeypatch, capfd):
+    monkeypatch.setenv("PASSWORD", "tr0ub4dor")
+    model.scripts["policy"] = [fill("Name", "{{PASSWORD}}"), do("give_up", "Refused")]
+    async with Client(server(model, secrets=["PASSWORD"], url="http://127.0.0.1:1")) as client:
+        await client.call_tool("browse", task)
+    assert "may be used only on http://127.0.0.1:1" in model.requests[-1].text
+    ran = sira_here(capfd, "mcp", "--secret", "PASSWORD")
+    assert (ran.code, ran.out) == (2, "") and "Say where the secret may be typed" in ran.err
+
+
+async def test_a_cancelled_call_acts_no_further(site, model, task):
+    asked, cancelled = threading.Event(), threading.Event()
+    model.before = lambda request: asked.set() or (cancelled.wait() and None)
+    async with Client(server(model, yes=True)) as client:
+        call = asyncio.create_task(client.call_tool("browse", task))
+        await asyncio.to_thread(asked.wait)
+        call.cancel()
+        await asyncio.wait([call])
+        await client.list_tools()
+        cancelled.set()
+        await asyncio.get_running_loop().shutdown_default_executor()
+    assert orders(site) == []
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "message"),
+    [
+        ("browse", {"goal": "Go"}, "Give the url"),
+        ("browse", {"goal": " ", "url": "http://127.0.0.1:1"}, "No goal was given"),
+        ("resume", {"run_id": "../elsewhere", "decision": "approve"}, "There is no run"),
+        ("report", {"run_id": "mcp-missing"}, "There is no run"),
+    ],
+)
+async def test_a_bad_call_is_told_why(model, tool, arguments, message):
+    async with Client(server(model)) as client:
+        reply = await client.call_tool(tool, arguments)
+    assert reply.is_error and message in reply.content[0].text

@@ -76,7 +76,9 @@ def _checked_job(args: Namespace) -> "Job":
         from ..graph.agent import create_sira
         from ..runner.setup import agent_arguments
 
-        create_sira(**agent_arguments(job.model_copy(update={"url": "http://localhost"})))
+        # No row's address is used: a wrong one fails its own task only.
+        anywhere = {"url": "http://localhost", "browser": job.browser | {"allowed_domains": None}}
+        create_sira(**agent_arguments(job.model_copy(update=anywhere)))
     if args.model is None and job.model == EMBEDDED:
         say(EMBEDDED_NOTICE, "yellow")
     return job

@@ -109,7 +109,7 @@ def test_a_task_that_could_not_start_is_tried_again(batch, site, monkeypatch):
     first = batch(text)
     assert first.code == 2 and "No task could run. Row 2" in first.err
     site["/down"] = site.pages["/order"]
-    second = batch(text)
+    second = batch(text, "--allow-domain", "127.0.0.1")
     assert (second.code, len(second.rows)) == (0, 1)
 
 

@@ -53,9 +53,11 @@ class Layout:
 
 
 def lay_out(graph: Graph) -> Layout:
-    order = [node for node in _in_flow_order(graph) if node not in (START, END)]
+    order = [node for node in _in_flow_order(graph) if not node.endswith((START, END))]
     row = {node: index for index, node in enumerate(order)}
-    edges = {(row[edge.source], row[edge.target]) for edge in graph.edges if {edge.source, edge.target} <= row.keys()}
+    entrances = {edge.source: edge.target for edge in graph.edges if edge.source.endswith(START)}  # not worth a box
+    named = [(edge.source, entrances.get(edge.target, edge.target)) for edge in graph.edges]
+    edges = {(row[source], row[target]) for source, target in named if source in row and target in row}
     boxes = [Box(name, _JOBS.get(name, ""), group) for group, _, name in (node.rpartition(":") for node in order)]
     forwards = _lanes({(source, target) for source, target in edges if target > source + 1}, side=1)
     backwards = _lanes({(source, target) for source, target in edges if target <= source}, side=-1)

@@ -4,12 +4,13 @@ Records are stored in checkpoints and journals: a new field needs a default, and
 """
 
 import json
-from typing import Annotated, Any, Literal, NotRequired, TypedDict
+from typing import Annotated, Any, Literal, NotRequired
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import UntrackedValue
 from langgraph.graph import add_messages
 from pydantic import BaseModel, ConfigDict, JsonValue
+from typing_extensions import TypedDict  # before Python 3.12 pydantic cannot read typing's
 
 
 class Record(BaseModel):

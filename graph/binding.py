@@ -1,6 +1,7 @@
 """Gives each node its live run, and turns a named failure into an ending."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
 from contextvars import copy_context
 from typing import Any
 
@@ -8,6 +9,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.config import get_stream_writer
 
 from ..errors import BudgetSpent, ModelError, SessionLost, SiraError, UnusableReply
+from ..journal.events import Started
 from ..journal.store import new_run_id
 from ..nodes.begin import begin, task_of
 from ..nodes.finish import finish
@@ -32,38 +34,40 @@ def bind(node: Callable[[Any, Run], Any], *, nested: bool = False) -> Callable[.
     def bound(state: Any, config: RunnableConfig) -> Any:
         if state.get("ending"):
             return {}
-        run = _run(state["run_id"], config, nested=nested)
-        try:
-            return node(state, run)
-        except SiraError as error:
-            outcome = next(_OUTCOMES[kind] for kind in type(error).__mro__ if kind in _OUTCOMES)
-            return {"ending": Ending(outcome=outcome, reason=run.parts.vault.redact(str(error)))}
+        with _working_on(state["run_id"], config, nested=nested) as run:
+            try:
+                return node(state, run)
+            except SiraError as error:
+                outcome = next(_OUTCOMES[kind] for kind in type(error).__mro__ if kind in _OUTCOMES)
+                return {"ending": Ending(outcome=outcome, reason=run.parts.vault.redact(str(error)))}
 
     return bound
 
 
 def bound_begin(state: State, config: RunnableConfig) -> State:
-    visit = _visit(config)
-    run_id = str(config.get("configurable", {}).get("sira_run_id") or new_run_id())
-    visit.run(run_id, task_of(state, visit.parts, run_id))
-    return begin(state, _run(run_id, config))
+    options = config.get("configurable", {})
+    run_id = str(options.get("sira_run_id") or new_run_id())
+    with _working_on(run_id, config, started=task_of(state, options[VISIT_KEY].parts, run_id)) as run:
+        return begin(state, run)
 
 
 def bound_finish(state: State, config: RunnableConfig) -> State:
-    return finish(state, _run(state.get("run_id", ""), config))
+    with _working_on(state.get("run_id", ""), config) as run:
+        return finish(state, run)
 
 
-def _visit(config: RunnableConfig) -> Visit:
-    return config.get("configurable", {})[VISIT_KEY]
-
-
-def _run(run_id: str, config: RunnableConfig, *, nested: bool = False) -> Run:
-    visit = _visit(config)
-    run = visit.run(run_id)
-    if not nested:  # the planner writes through the agent's stream, so that it is heard without `subgraphs=True`
-        context, write = copy_context(), get_stream_writer()
-        run.listener = lambda event: context.copy().run(write, event)
-        run.resumable = bool(config.get("configurable", {}).get(_CHECKPOINTER_KEY))
-    while visit.opening_events:
-        run.emit(visit.opening_events.pop())
-    return run
+@contextmanager
+def _working_on(
+    run_id: str, config: RunnableConfig, *, started: Started | None = None, nested: bool = False
+) -> Generator[Run]:
+    options = config.get("configurable", {})
+    visit: Visit = options[VISIT_KEY]
+    with visit.busy:
+        run = visit.run(run_id, started)
+        if not nested:  # the planner writes through the agent's stream, so that it is heard without `subgraphs=True`
+            context, write = copy_context(), get_stream_writer()
+            run.listener = lambda event: context.copy().run(write, event)
+            run.resumable = bool(options.get(_CHECKPOINTER_KEY))
+        while visit.opening_events:
+            run.emit(visit.opening_events.pop())
+        yield run

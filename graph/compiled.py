@@ -3,8 +3,9 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Any, cast
 
 from langchain_core.messages import convert_to_messages
@@ -15,6 +16,8 @@ from langgraph.graph.state import CompiledStateGraph
 from ..runtime.parts import Parts
 from ..runtime.visit import Visit
 from .binding import VISIT_KEY
+
+_END = object()
 
 
 class Agent(CompiledStateGraph[Any, None, Any, Any]):
@@ -30,25 +33,37 @@ class Agent(CompiledStateGraph[Any, None, Any, Any]):
         return agent
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Iterator[Any]:
-        visit = Visit(self.parts)
+        visit, context = Visit(self.parts), copy_context()
+        chunks = cast(
+            Generator[Any], super().stream(self._without_secrets(input), _with_visit(config, visit), **options)
+        )
+        # On Ctrl-C LangGraph waits for the node at work, so it runs in a thread and this one tells the node to stop.
+        thread = ThreadPoolExecutor(1, "sira-graph")
         try:
-            yield from super().stream(self._without_secrets(input), _with_visit(config, visit), **options)
+            while (chunk := thread.submit(context.run, next, chunks, _END).result()) is not _END:
+                yield chunk
         except BaseException as error:
-            visit.end(failed=not isinstance(error, GraphInterrupt))
+            _abandon_unless_paused(visit, error)
             raise
-        visit.end(failed=False)
+        finally:
+            try:
+                thread.shutdown()
+                context.run(chunks.close)
+            finally:
+                visit.end()
 
     async def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> AsyncIterator[Any]:
         visit = Visit(self.parts)
         chunks = super().astream(self._without_secrets(input), _with_visit(config, visit), **options)
         try:
-            async with aclosing(cast(AsyncGenerator[Any], chunks)):
-                async for chunk in chunks:
-                    yield chunk
+            async for chunk in chunks:
+                yield chunk
         except BaseException as error:
-            await asyncio.shield(asyncio.to_thread(visit.end, failed=not isinstance(error, GraphInterrupt)))
+            _abandon_unless_paused(visit, error)
+            await cast(AsyncGenerator[Any], chunks).aclose()
             raise
-        await asyncio.shield(asyncio.to_thread(visit.end, failed=False))
+        finally:
+            await asyncio.shield(asyncio.to_thread(visit.end))
 
     def _without_secrets(self, given: Any) -> Any:
         """Input is checkpointed and traced before any node sees it."""
@@ -66,6 +81,11 @@ class Agent(CompiledStateGraph[Any, None, Any, Any]):
         if isinstance(data := clean.get("data"), dict):
             clean["data"] = {key: vault.redact(str(value)) for key, value in cast(dict[str, Any], data).items()}
         return clean
+
+
+def _abandon_unless_paused(visit: Visit, error: BaseException) -> None:
+    if not isinstance(error, GraphInterrupt):  # how a pause reaches a host graph
+        visit.abandon()
 
 
 def _with_visit(config: RunnableConfig | None, visit: Visit) -> RunnableConfig:

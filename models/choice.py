@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, cast
 
-from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import Runnable
 
 from ..errors import SetupError
 from .reasoner import Reasoner
@@ -33,7 +33,7 @@ def reasoner_for(model: object, engines: Mapping[str, Any] | None = None) -> Rea
         from .embedded import EmbeddedReasoner
 
         return EmbeddedReasoner()
-    if isinstance(model, BaseChatModel | str | Mapping):
+    if isinstance(model, Runnable | str | Mapping):
         from .chat import ChatReasoner
 
         return ChatReasoner(cast(Any, model), engines=engines)

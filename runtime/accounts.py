@@ -11,6 +11,10 @@ from ..settings import Settings
 from ..state import ModelCall, RoleUsage, Usage
 
 
+class Abandoned(Exception):
+    """The caller was interrupted or cancelled. That is no ending: the run can be resumed."""
+
+
 class Accounts:
     """The reasoner's `Meter`. Time spent paused does not count."""
 
@@ -18,6 +22,7 @@ class Accounts:
         self._settings, self._emit = settings, emit
         self._calls = [event.call for event in past if isinstance(event, Called)]
         self._notices = {event.text for event in past if isinstance(event, Notice)}
+        self.abandoned = False
         self._lock = threading.Lock()
         self._seconds = sum(b.time - a.time for a, b in pairwise(past) if not isinstance(b, Resumed))
         self._since = time.monotonic()
@@ -30,9 +35,13 @@ class Accounts:
 
     def seconds_left(self) -> float | None:
         limit = self._settings.max_seconds
+        if self.abandoned:
+            return 0
         return limit and limit - self._seconds - (time.monotonic() - self._since)
 
     def check(self) -> None:
+        if self.abandoned:
+            raise Abandoned
         limits, spent, seconds = self._settings, _total(self._calls), self.seconds_left()
         if limits.max_tokens and spent.input_tokens + spent.output_tokens >= limits.max_tokens:
             raise BudgetSpent(f"The limit of {limits.max_tokens:,} tokens was reached.")

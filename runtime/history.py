@@ -1,8 +1,8 @@
 """What a run has done so far. It is a fold over the journal's events, so a new process arrives at the same."""
 
-from itertools import takewhile
+from itertools import groupby, takewhile
 
-from ..actions import QUERY
+from ..actions import QUERY, UNREADABLE
 from ..journal.events import Acted, Acting, Event, Observed, Planned, Resumed
 from ..state import Finding, Risk, Step
 from ..world.loops import Loops
@@ -46,8 +46,10 @@ class History:
         return list(takewhile(lambda step: step.refused or step.command.name == QUERY.name, reversed(self.steps)))
 
     def failures_in_a_row(self) -> int:
-        counted = (s for s in reversed(self.steps) if s.refused_by != "gate" and s.command.name != QUERY.name)
-        return len(list(takewhile(lambda step: not step.result.ok, counted)))
+        """Unreadable replies and failed actions are separate streaks."""
+        counted = [s for s in reversed(self.steps) if s.refused_by != "gate" and s.command.name != QUERY.name]
+        streaks = groupby(counted, lambda step: (step.result.ok, step.command.name == UNREADABLE.name))
+        return next((0 if ok else len(list(streak)) for (ok, _), streak in streaks), 0)
 
     def objection_to(self, risk: Risk, state: str) -> str | None:
         """Why a risky action may not even be asked about again."""

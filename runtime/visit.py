@@ -1,6 +1,7 @@
 """One call of the graph. It holds its run until the call ends, however that happens."""
 
 import re
+import threading
 from contextlib import ExitStack
 
 from filelock import FileLock, Timeout
@@ -8,6 +9,7 @@ from filelock import FileLock, Timeout
 from ..errors import SetupError
 from ..journal.events import Resumed, Started
 from ..journal.store import JOURNAL_FILE, read_journal, run_folder
+from .accounts import Abandoned
 from .parts import Parts
 from .run import Run
 
@@ -19,13 +21,14 @@ class Visit:
     def __init__(self, parts: Parts) -> None:
         self.parts = parts
         self.opening_events: list[Started | Resumed] = []
+        self.busy = threading.RLock()  # held by the node at work
         self._run: Run | None = None
-        self._ended = False
+        self._abandoned = False
         self._exits = ExitStack()
 
     def run(self, run_id: str, started: Started | None = None) -> Run:
-        if self._ended:
-            raise SetupError("The call that this run belongs to has ended.")
+        if self._abandoned:
+            raise Abandoned
         self._run = self._run or self._open(run_id, started)
         return self._run
 
@@ -53,12 +56,17 @@ class Visit:
             run.close()
         return Run(self.parts, folder, started)
 
-    def end(self, *, failed: bool) -> None:
-        """A call that stops short without failing is a pause or a breakpoint."""
-        self._ended = True
-        run, self._run = self._run, None
-        with self._exits:
-            if run and run.resumable and not (failed or run.finished):
+    def abandon(self) -> None:
+        """Make the node at work stop soon, and let no other begin. An action that is under way is seen through."""
+        self._abandoned = True
+        if self._run:
+            self._run.accounts.abandoned = True
+
+    def end(self) -> None:
+        """A call that stops short without being abandoned is a pause or a breakpoint."""
+        with self.busy, self._exits:
+            run = self._run
+            if run and run.resumable and not (self._abandoned or run.finished):
                 run.accounts.stop_clock()
                 _paused[str(run.folder)] = run, run.journal.size
             elif run:

@@ -60,8 +60,8 @@ def test_a_missing_element_stops_the_sequence_before_it_submits(site):
 
 
 def test_a_sequence_stops_when_the_page_brings_up_something_new(site):
-    site["/"] = """<form action="/sent"><input aria-label="City" oninput="list.hidden = false">
-    <button type="button" id="list" hidden>Oslo, Norway</button><button>Go</button></form>"""
+    site["/"] = """<form action="/sent"><input aria-label="City" oninput="hint.hidden = false">
+    <button type="button" id="hint" hidden>Oslo, Norway</button><button>Go</button></form>"""
     result, model = run(site, [chain(fill("City", "Oslo"), click("Go")), finish()])
     assert not site.sent("/sent")
     assert result.steps == 1

@@ -2,9 +2,12 @@
 
 import os
 import random
+import signal
 import subprocess
 import tempfile
+import threading
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -17,7 +20,7 @@ from support.shop import buyer, orders, stock
 EVENTS_IN_A_RUN = 23
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
@@ -31,8 +34,10 @@ def launch(site, home):
     with FakeModel(policy=buyer) as model, tempfile.TemporaryDirectory() as temp:
         command = [*SIRA, "run", "Order a lamp", "--url", site.url(), "--base-url", model.url, "--yes"]
         quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with subprocess.Popen(command, env=os.environ | {"TMPDIR": temp}, **quiet) as process:
+        interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits SIG_IGN
+        with subprocess.Popen(command, env=os.environ | {"TMPDIR": temp}, preexec_fn=interruptible, **quiet) as process:
             try:
+                process.model = model
                 yield process
             finally:
                 process.kill()
@@ -75,3 +80,15 @@ def test_a_kill_just_after_the_order_arrives_stops_for_a_person(launch, site, ho
     assert (paused.code, paused.json["request"]["kind"]) == (3, "unknown_outcome")
     ended = sira_here(capfd, "resume", run_id, "--approve", "--json")
     assert (ended.code, len(orders(site))) == (1, 1)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_a_run_that_waits_for_its_model_and_it_can_be_resumed(number, launch, site, home, capfd):
+    released = threading.Event()
+    launch.model.before = lambda request: launch.send_signal(number) or (released.wait() and None)
+    try:
+        assert launch.wait(100) == 128 + number
+    finally:
+        launch.model.before = None
+        released.set()
+    assert (sira_here(capfd, "resume", journal_of(home).parent.name).code, len(orders(site))) == (0, 1)

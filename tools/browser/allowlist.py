@@ -37,9 +37,21 @@ class Allowlist:
         self._allow_files = allow_files
 
     @property
-    def hosts(self) -> list[str]:
-        """As wildcard patterns. Empty when every host is allowed."""
-        return [pattern for place in self._places for pattern in (place.host, f"*.{place.host}")]
+    def is_limited(self) -> bool:
+        return bool(self._places)
+
+    def resolver_rules(self) -> list[str]:
+        """The names that Chromium may still resolve, in the syntax of its --host-resolver-rules."""
+        rules = [f"EXCLUDE *.{place.host}" for place in self._places]
+        for place in self._places:
+            is_pinned = place.port and ":" not in place.host
+            rules.append(f"MAP {place.host}:{place.port} {place.host}" if is_pinned else f"EXCLUDE {place.host}")
+        return rules
+
+    def socket_pattern(self) -> str:
+        """A JavaScript pattern for the `host:port` that a page's WebSocket may go to."""
+        places = (rf"\[?{place.host.replace('.', '[.]')}\]?:{place.port or '[0-9]+'}" for place in self._places)
+        return f"^(.+[.])?({'|'.join(places)})$"
 
     def allows(self, url: str) -> bool:
         return self.objection(url) is None

@@ -17,7 +17,7 @@ class Connection:
         self._owner = browser_session
         self._client = browser_session.cdp_client
         self._handlers: dict[str, list[Handler]] = defaultdict(list)
-        self._tasks: set[asyncio.Task[Any]] = set()
+        self._tasks: set[asyncio.Future[Any]] = set()
 
     async def send(self, method: str, session: str = "", /, **params: Any) -> Message:
         """`session` is that of a tab or frame; empty for the browser itself."""
@@ -60,9 +60,11 @@ class Connection:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
+        for unanswered in self._client.pending_requests.values():
+            unanswered.add_done_callback(self._forget)  # or asyncio reports that nobody saw it fail
         await self._owner.reset()
 
-    def _forget(self, task: asyncio.Task[Any]) -> None:
+    def _forget(self, task: asyncio.Future[Any]) -> None:
         self._tasks.discard(task)
         if not task.cancelled():
             task.exception()

@@ -1,12 +1,20 @@
 """Holds each request until the allow-list has passed it, and answers a proxy's demand for a login."""
 
 import base64
+import json
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 
 from .connection import Connection, Message
 from .options import Options
 
 BLANK_PATH = "/.sira-blank"  # answered here, so that an origin's storage can be reached without a request
+
+
+@cache
+def _socket_guard() -> str:
+    return (Path(__file__).with_name("page") / "sockets.js").read_text(encoding="utf-8")
 
 
 class Gate:
@@ -24,12 +32,15 @@ class Gate:
 
     def guard(self, session: str) -> None:
         """In the user's browser only our own targets are filtered."""
+        if self._options.allowlist.is_limited:
+            source = f"({_socket_guard()})({json.dumps(self._options.allowlist.socket_pattern())})"
+            self._connection.post("Page.addScriptToEvaluateOnNewDocument", session, source=source, runImmediately=True)
         if self._options.cdp_url:
             self._connection.post("Fetch.enable", session, **self._filter())
 
     def _filter(self) -> Message:
         logs_in = bool(self._options.proxy and self._options.proxy.username)
-        everything = logs_in or self._options.allowlist.hosts
+        everything = logs_in or self._options.allowlist.is_limited
         patterns = [{"urlPattern": "*"}] if everything else [{"resourceType": "Document"}]
         return {"patterns": patterns, "handleAuthRequests": logs_in or not self._options.cdp_url}
 

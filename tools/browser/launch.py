@@ -69,7 +69,7 @@ _PREFERENCES = {
 def find_chromium(given: str | None = None) -> str:
     chosen = given or os.environ.get("SIRA_CHROMIUM")
     if chosen:
-        found = shutil.which(Path(chosen).expanduser())
+        found = shutil.which(str(Path(chosen).expanduser()))
         if not found:
             raise SetupError(f"No browser at {chosen}: give the path of a Chromium or Chrome program.")
         return found
@@ -104,7 +104,7 @@ class Process:
         atexit.register(self._stop_and_wait)
 
     async def news(self) -> dict[str, str]:
-        """The reaper's next report: its folder first, then the browser's address or an error."""
+        """The reaper's next report: its folder first, then the browser's address, and an error once it has ended."""
         assert self._reaper.stdout
         try:
             line = await asyncio.wait_for(asyncio.to_thread(self._reaper.stdout.readline), _START_SECONDS)
@@ -155,10 +155,10 @@ def _flags(options: Options) -> list[str]:
     flags = [*_FLAGS, "--disable-gpu"] if options.headless else list(_FLAGS)
     if options.proxy:
         flags += [f"--proxy-server={options.proxy.server}", "--proxy-bypass-list=<-loopback>"]
-    if hosts := options.allowlist.hosts:
+    if options.allowlist.is_limited:
         # Sockets and preconnects pass no request filter, but they must resolve a name.
-        reachable = [*hosts, options.proxy.host] if options.proxy else hosts
-        flags.append("--host-resolver-rules=MAP * ~NOTFOUND" + "".join(f", EXCLUDE {host}" for host in reachable))
+        rules = [*options.allowlist.resolver_rules(), *([f"EXCLUDE {options.proxy.host}"] if options.proxy else [])]
+        flags.append(f"--host-resolver-rules={', '.join(rules)}, MAP * ~NOTFOUND")
     return flags
 
 

@@ -186,17 +186,18 @@ def _is_harmless(name: str) -> bool:
 
 
 def _form_reason(facts: Facts) -> str | None:
-    button = plain(facts.button)
+    button, path = plain(facts.button), plain(urlsplit(facts.action).path)
+    if words.REVERSIBLE.search(path) and not words.PAYING.search(button):
+        return None
     if not _is_about(button) and (deed := grave_deed(facts.button)):
         is_mere_word = button in ("send", "senden", "absenden", "enviar", "envoyer", "invia", "отправить", "送信")
         if not (is_mere_word and (_is_search(facts) or _is_sign_in(facts))):
             return f"it {deed}"
     orders = [value for _, name, value, _ in facts.fields if re.fullmatch(r"_?(action|method|op|do|cmd|intent)", name)]
-    if reason := url_reason(facts.action) or next((f"it {deed}" for deed in map(grave_deed, orders) if deed), None):
-        if not (words.REVERSIBLE.search(button) or _is_sign_in(facts)):
-            return reason
-    path = plain(urlsplit(facts.action).path)
-    if words.REVERSIBLE.search(button) or words.REVERSIBLE.search(path) or _is_search(facts) or _is_sign_in(facts):
+    reason = url_reason(facts.action) or next((f"it {deed}" for deed in map(grave_deed, orders) if deed), None)
+    if reason and not (words.REVERSIBLE.search(button) or _is_sign_in(facts)):
+        return reason
+    if words.REVERSIBLE.search(button) or _is_search(facts) or _is_sign_in(facts):
         return None
     if facts.method in ("get", "dialog", ""):
         if facts.method == "dialog" or (facts.method == "" and not facts.visible_fields):
@@ -204,7 +205,7 @@ def _form_reason(facts: Facts) -> str | None:
         commits = words.COMMITTING.search(button) or words.WRITING.search(button)
         is_personal = any(kind in ("password", "textarea", "file", "email") for *_, kind in facts.fields)
         # A form with neither method nor action is most often sent by a script.
-        if facts.method == "" and (commits or is_personal):
+        if facts.method == "" and ((commits and button != "apply") or is_personal):
             return "it submits a form"
         return "it submits a form" if commits and button not in ("submit", "apply", "update") else None
     return "it submits a form that may change something"

@@ -20,7 +20,7 @@ from .downloads import Downloads
 from .errors import DialogOpen, ProtocolError, Refusal
 from .gate import Gate
 from .har import Har
-from .launch import launch
+from .launch import Process, launch
 from .logins import Place, read_login
 from .news import News
 from .observation import observation_of, redacted_preview
@@ -54,10 +54,19 @@ async def open_session(options: Options) -> AsyncGenerator["BrowserSession"]:
             where = address.partition("?")[0] if options.cdp_url else "the browser that was started"
             raise SetupError(f"Cannot connect to {where}: {str(error) or 'it does not answer'}.") from None
         stack.push_async_callback(connection.close)
+        if options.profile:
+            stack.push_async_callback(_close_gently, connection, process)
         session = BrowserSession(options, connection, process.folder)
         stack.push_async_callback(session._close)  # pyright: ignore[reportPrivateUsage]
         await session._open()  # pyright: ignore[reportPrivateUsage]
         yield session
+
+
+async def _close_gently(connection: Connection, process: Process) -> None:
+    """Chromium writes a profile's cookies as it shuts down."""
+    connection.post("Browser.close")
+    with suppress(TimeoutError):
+        await asyncio.wait_for(process.news(), _CONNECT_SECONDS)
 
 
 def _make_private_folder(folder: Path) -> None:
@@ -99,6 +108,8 @@ class BrowserSession:
     async def observe(self) -> Observation:
         async with self._turn:
             tab, snapshot = await self._look()
+            if len(self._tabs.open) > 1:
+                await self._tabs.read_titles()
             return observation_of(
                 snapshot, tab, self._tabs, self._news, self._downloads.finished, self._downloads_before, self._options
             )
@@ -163,12 +174,21 @@ class BrowserSession:
                 return await screenshots.scan(tab, self._vault)
         return [await self.screenshot()]
 
-    async def evaluate(self, expression: str) -> Any:
-        """For graders and tests, never for the agent: a script's value, once any promise has resolved."""
+    async def evaluate(self, expression: str, *, console: bool = False) -> Any:
+        """For graders and tests, never for the agent: a script's value, once any promise has resolved.
+
+        `console` adds the helpers of the DevTools console, such as getEventListeners.
+        """
         async with self._turn:
             tab = await self._tabs.current()
             self._camera.expire()
-            reply = await tab.send("Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True)
+            reply = await tab.send(
+                "Runtime.evaluate",
+                expression=expression,
+                awaitPromise=True,
+                returnByValue=True,
+                includeCommandLineAPI=console,
+            )
             return checked(reply).get("value")
 
     async def save(self) -> dict[str, JsonValue]:
@@ -253,6 +273,3 @@ class BrowserSession:
             await self._previewer.aclose()
         if self._har and self._options.har_path:
             self._har.write(self._options.har_path)
-        if self._options.profile:  # a kept profile must be written out
-            with suppress(SessionLost, ProtocolError, TimeoutError):
-                await asyncio.wait_for(self._connection.send("Browser.close"), 5)

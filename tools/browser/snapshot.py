@@ -56,7 +56,6 @@ class Snapshot:
     states: dict[int, list[str]] = field(default_factory=dict[int, list[str]])
     alerts: list[str] = field(default_factory=list[str])
     cut: bool = False
-    scrolled: int = 0
     stamps: dict[str, str] = field(default_factory=dict[str, str])
     taken: float = field(default_factory=time.monotonic)
 
@@ -130,7 +129,6 @@ class Camera:
         controls: dict[int, Message] = {}
         page = await self._read(tab, tab.main, snapshot, controls)
         snapshot.url, snapshot.title = self._redact(tab.url), self._redact(page["title"])[:LONGEST_NAME]
-        snapshot.scrolled = page["scrolled"]
         heading = ""
         for line in snapshot.lines:
             for ref in line.refs:
@@ -154,7 +152,9 @@ class Camera:
         for prefix, text, refs, top, bottom, in_dialog, child_id in page["lines"]:
             if holder and not holder.in_view:
                 top = bottom = holder.top
-            line = Line(prefix, self._clean(text), refs, top, bottom, in_dialog or bool(holder and holder.in_dialog))
+            if self._redact is not str:
+                text = self._clean(text, [controls[ref] for ref in refs])
+            line = Line(prefix, text, refs, top, bottom, in_dialog or bool(holder and holder.in_dialog))
             if child_id is None:
                 snapshot.lines += _split(line) if len(line.text) > _LONGEST_LINE else (line,)
             elif (child := tab.frames.get(child_id)) and child.context and not child.failed:
@@ -162,14 +162,17 @@ class Camera:
                     await self._read(tab, child, snapshot, controls, line)
         return page
 
-    def _clean(self, text: str) -> str:
+    def _clean(self, text: str, controls: list[Message]) -> str:
         """A secret may run across a link's edge, where marks interrupt it. Then the line keeps only its plain text."""
-        if self._redact is str:
-            return text
         text = self._redact(text)
         plain = text.translate(_MARKS)
         redacted = self._redact(plain)
-        return text if redacted == plain else redacted + "\x01\x02" * text.count("\x01")
+        if redacted == plain:
+            return text
+        for control in controls:
+            if control["name"] not in redacted:
+                control["name"] = "…"
+        return redacted + "\x01\x02" * len(controls)
 
     def _element(self, control: Message, heading: str, snapshot: Snapshot) -> Element:
         redact = self._redact

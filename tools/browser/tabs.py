@@ -32,7 +32,6 @@ class Tabs:
         self._wanted: set[str] = set()
         connection.on("Target.attachedToTarget", self._attached)
         connection.on("Target.detachedFromTarget", self._detached)
-        connection.on("Target.targetInfoChanged", self._retitled)
         for event, handler in {
             "Runtime.executionContextCreated": self._context_created,
             "Runtime.executionContextDestroyed": self._context_destroyed,
@@ -97,6 +96,11 @@ class Tabs:
             await asyncio.wait([tab.ready] if tab.ready else [], timeout=_ATTACH_SECONDS)
         return tab
 
+    async def read_titles(self) -> None:
+        for info in (await self._connection.send("Target.getTargets"))["targetInfos"]:
+            if tab := self.find(info["targetId"]):
+                tab.title = info["title"]
+
     def find(self, target: str) -> Tab | None:
         return next((tab for tab in self.open if tab.id == target), None)
 
@@ -126,7 +130,7 @@ class Tabs:
         is_ours = target in self._wanted or opener or (params["waitingForDebugger"] and not self._options.cdp_url)
         if info["type"] == "page" and is_ours and not self.find(target):
             tab = Tab(self._connection, self._news, target, session, self._options.timeout)
-            tab.opener, tab.title = opener, info["title"]
+            tab.opener = opener
             self.open.append(tab)
             tab.ready = self._prepare(tab, session)
             if opener:
@@ -196,10 +200,6 @@ class Tabs:
             self._active = None
             if self.open:
                 self.activate(tab.opener if tab.opener and tab.opener in self.open else self.open[-1])
-
-    def _retitled(self, params: Message, _: str) -> None:
-        if tab := self.find(params["targetInfo"]["targetId"]):
-            tab.title = params["targetInfo"]["title"]
 
     def _context_created(self, tab: Tab, params: Message, session: str) -> None:
         context = params["context"]

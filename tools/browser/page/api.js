@@ -28,4 +28,4 @@ async function call(name, args) {
   }
 }
 
-Object.defineProperty(window, "__sira", { value: Object.freeze({ call, markFrame, adoptRoot, fieldOf, takeUnexplainedHosts }) });
+Object.defineProperty(window, "__sira", { value: Object.freeze({ call, markFrame, adoptRoot, elementOf, fieldOf, takeUnexplainedHosts }) });

@@ -29,7 +29,7 @@ function field(ref) {
     value: kind === "stepper" ? attribute(element, "aria-valuenow") : kind === "other" ? "" : valueOf(element),
     readonly: Boolean(element.readOnly) || attribute(element, "aria-readonly") === "true",
     password: element.type === "password",
-    focused: focusedElement() === element,
+    focused: document.hasFocus() && focusedElement() === element,
     maxLength: element.maxLength ?? -1,
   };
 }
@@ -104,7 +104,8 @@ function choose(ref, indexes) {
 const has = (ref) => elementsByRef.has(ref);
 
 function storage() {
-  const items = (store) => Object.keys(store).map((name) => ({ name, value: store.getItem(name) }));
+  const items = (store) => [...Array(store.length).keys()].map((index) => itemOf(store, Storage.prototype.key.call(store, index)));
+  const itemOf = (store, name) => ({ name, value: Storage.prototype.getItem.call(store, name) });
   try {
     return { local: items(localStorage), session: items(sessionStorage) };
   } catch {

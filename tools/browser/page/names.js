@@ -3,7 +3,7 @@
 const HINT_ATTRIBUTES = ["title", "alt", "data-tooltip", "data-title", "data-original-title", "data-label", "data-icon"];
 const WEAK_ATTRIBUTES = ["data-action", "data-testid", "data-color", "data-value", "name", "id"];
 const ICON_CLASS = /(?:^|\s)(?:fa|bi|icon|ico|glyphicon|mdi|ti|ri|lucide|feather|octicon|ui-icon|ion|pi)[-_]+([\w-]+)|([\w-]+)[-_]icon\b/gi;
-const STYLE_WORDS = /^(solid|regular|light|fw|lg|sm|xs|md|xl|\dx|btn|button|icon|primary|secondary|default|active|ui|js|svg|col|row|only)$/i;
+const STYLE_WORDS = /^(solid|regular|light|fw|lg|sm|xs|md|xl|\dx|btn|button|icon|primary|secondary|default|active|ui|js|svg|col|row|only|corner|all|state|widget)$/i;
 
 let labels = new Map(); // control -> its <label>s. `element.labels` would search the whole page each time.
 
@@ -27,7 +27,7 @@ function wordsIn(node) {
 }
 
 function givenName(element) {
-  const sources = referenced(element, "aria-labelledby");
+  const sources = referenced(element, "aria-labelledby").filter((source) => !element.contains(source));
   const label = squeeze(sources.map(wordsIn).join(" ")) || squeeze(attribute(element, "aria-label"));
   return label || squeeze((labels.get(element) ?? []).map(wordsIn).join(" ")).replace(/\s*:$/, "");
 }
@@ -89,7 +89,7 @@ function shapeName(element) {
   if (!element.ownerSVGElement) return "";
   const box = element.getBoundingClientRect();
   const colour = /^[a-z]+$/.test(attribute(element, "fill")) ? attribute(element, "fill") : colourOf(getComputedStyle(element).fill);
-  return `${colour} ${element.localName} ${attribute(element, "id")} ${Math.round(box.width)}x${Math.round(box.height)}`;
+  return squeeze(`${colour} ${element.localName} ${attribute(element, "id")} ${Math.round(box.width)}x${Math.round(box.height)}`);
 }
 
 function colourOf(css) {

@@ -10,6 +10,7 @@ const INPUT_ROLES = {
   ...{ range: "slider", file: "file", search: "searchbox" },
 };
 const DRAG_CURSOR = /^(move|grab|all-scroll|.*-resize)$/;
+const DRAG_CLASS = /(^|[\s_-])(draggable|sortable-(handle|item)|(drag|slider)-handle)($|\s)/;
 const SELECTOR_IN_CODE = /\.(?:closest|matches)\(\s*(["'`])(.+?)\1\s*\)|arget\.classList\.contains\(\s*["'`]([\w-]+)/g;
 
 let delegated = new Set(); // elements that a listener higher up picks out by selector
@@ -50,6 +51,7 @@ function hintedRole(element, tag, cursor, outerCursor) {
   if (props?.isRoot) return "";
   const ownCursor = cursor === outerCursor ? "" : cursor;
   if (attribute(element, "draggable") === "true" || (ownCursor && DRAG_CURSOR.test(ownCursor))) return "draggable";
+  if (element.hasAttribute("class") && DRAG_CLASS.test(attribute(element, "class"))) return "draggable";
   const mayListen = listeners.has(element) || element.hasAttributes() || props;
   if (mayListen && (element.ondrop || props?.onDrop || handlersOf(element, ["drop"]).length)) return "dropzone";
   if (ownCursor === "pointer" || element.onclick || delegated.has(element)) return "clickable";
@@ -72,6 +74,10 @@ function select(root, selector) {
 function noteDelegates(container) {
   const handlers = handlersOf(container, PRESS_EVENTS);
   if (!handlers.length) return false;
+  if (container.nodeType === 1 && /sortable/i.test(attribute(container, "class")) && container.children.length > 1) {
+    for (const item of container.children) delegated.add(item);
+    return true;
+  }
   const code = handlers.map(sourceOf).join("\n");
   const byJQuery = PRESS_EVENTS.flatMap((type) => window.jQuery?._data?.(container, "events")?.[type] ?? []);
   const selectors = [

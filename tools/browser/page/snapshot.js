@@ -25,14 +25,13 @@ function snapshot(refsSoFar) {
   const cover = { modal: document.querySelector("dialog:modal"), screen: null };
   const described = controls.map((control) => describe(control, cover));
   if (cover.screen) for (const control of controls) if (control.isOutOfView && !control.place.isFixed) control.record.covered = true;
-  const page = document.scrollingElement;
+  const complaints = controls.map(complaintOf).filter(Boolean);
   return {
     lines: linesOf(tokens),
     controls: described,
-    alerts: [...alerts, ...controls.map(complaintOf).filter(Boolean)],
+    alerts: [...alerts, ...complaints],
     title: document.title,
     cut: isCut(),
-    scrolled: page ? Math.round(page.scrollTop) : 0,
     unexplained: unexplainedHosts().length,
     lastRef,
     stamp: stamp(),
@@ -54,7 +53,7 @@ function describe(control, cover) {
   const record = { ref: refOf(element), role, name: nameOf(control) };
   if (control.context) record.context = control.context;
   if (place.landmark) record.landmark = place.landmark;
-  if (element.localName === "a" && role !== "clickable") record.href = addressOf(element);
+  if (element.localName === "a" && element.href) record.href = addressOf(element);
   if (isDisabled(element)) record.disabled = true;
   const states = STATES.filter((state) => !/^(false)?$/.test(attribute(element, "aria-" + state)));
   if (element.localName === "summary") states.push(element.parentElement?.open ? "expanded" : "collapsed");
@@ -67,7 +66,9 @@ function describe(control, cover) {
 }
 
 function addressOf(link) {
-  return URL.canParse(link.href.baseVal ?? link.href, document.baseURI) ? new URL(link.href.baseVal ?? link.href, document.baseURI).href : null;
+  const href = link.href;
+  if (typeof href === "string") return href;
+  return URL.canParse(href.baseVal, document.baseURI) ? new URL(href.baseVal, document.baseURI).href : null; // in SVG
 }
 
 function nameOf(control) {
@@ -78,6 +79,7 @@ function nameOf(control) {
     return element.value || element.alt || { submit: "Submit", reset: "Reset" }[element.type] || iconName(element, "");
   }
   if (control.isField) return fieldName(element, neighbouringText(control));
+  if (role === "combobox") return neighbouringText(control) || textBetween(control.at, control.end, SHORT_TEXT);
   if (role === "scrollarea") return attribute(element, "id");
   const text = textBetween(control.at, control.end, SHORT_TEXT).replace(/\p{Co}/gu, "").trim();
   return /[\p{L}\p{N}]/u.test(text) ? text : iconName(element, text);
@@ -86,14 +88,23 @@ function nameOf(control) {
 /** The text just before a field with no label, or just after a checkbox. */
 function neighbouringText(control) {
   const step = /checkbox|radio/.test(control.role) ? 1 : -1;
-  for (let index = step > 0 ? control.end + 1 : control.at - 1, seen = 0; seen < 8; index += step, seen++) {
+  for (let index = step > 0 ? control.end + 1 : control.at - 1, seen = 0; seen < 8; index += step) {
     const token = walked.tokens[index];
+    if (token?.kind !== SPACE) seen++;
     if (!token || token.kind === CONTROL || token.kind === END || token.prefix?.startsWith("#")) break;
     if (step > 0 && (token.kind === BREAK || token.kind === CELL)) break;
     const text = token.kind === TEXT ? squeeze(token.text).replace(/\s*:$/, "") : "";
-    if (/[\p{L}\p{N}]/u.test(text)) return text.length <= 60 && !token.node.parentElement?.closest("h1,h2,h3") ? text : "";
+    if (/[\p{L}\p{N}]/u.test(text)) return token.node.parentElement?.closest("h1,h2,h3") ? "" : phraseAt(index, step);
   }
   return "";
+}
+
+/** The whole run of text that ends, or starts, at a token. A sentence is no label. */
+function phraseAt(index, step) {
+  let far = index;
+  while (Math.abs(far - index) < 20 && [TEXT, SPACE].includes(walked.tokens[far + step]?.kind)) far += step;
+  const text = textBetween(Math.min(index, far), Math.max(index, far) + 1).replace(/\s*:$/, "");
+  return text.length <= (step > 0 ? 120 : 45) && (step > 0 || !/\w \w.*[.!]$/.test(text)) ? text : "";
 }
 
 function describeField(control, record) {
@@ -119,7 +130,8 @@ function describeField(control, record) {
   else if (element.list) record.options = [...element.list.options].map((option) => option.value);
   const add = (state) => (record.states = [...(record.states ?? []), state]);
   if (role === "slider") add(`${element.min || attribute(element, "aria-valuemin") || 0}..${element.max || attribute(element, "aria-valuemax") || 100}`);
-  if (tag === "canvas" || tag === "svg") {
+  if (tag === "text" && element.ownerSVGElement) add(shapeName(element));
+  if (tag === "canvas" || tag === "svg" || role === "draggable") {
     const box = element.getBoundingClientRect();
     add(`at ${Math.round(box.left)},${Math.round(box.top)} size ${Math.round(box.width)}x${Math.round(box.height)}`);
   }
@@ -158,7 +170,9 @@ function complaintOf({ element, record, isField }) {
   if (!isField || !record.states?.includes("invalid")) return "";
   const messages = [...referenced(element, "aria-errormessage"), ...referenced(element, "aria-describedby")].filter(isShown);
   const texts = messages.map((message) => squeeze(message.innerText));
-  return texts.some((text) => walked.alerts.includes(text)) ? "" : `${record.name}: ${texts.join(" ") || "invalid"}`;
+  const errors = texts.filter((text) => walked.alerts.includes(text)); // the others are help
+  for (const error of errors) walked.alerts.splice(walked.alerts.indexOf(error), 1);
+  return `${record.name}: ${(errors.length ? errors : texts).join(" ") || "invalid"}`;
 }
 
 /** Each line is [prefix, text, refs, top, bottom, in a dialog, frame id]. The view runs from 0 to 1. */

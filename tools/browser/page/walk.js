@@ -41,6 +41,9 @@ function visit(element, outer) {
   walked.elements++;
   const style = getComputedStyle(element);
   const display = style.display;
+  if (outer.isCode && tag === "span" && display === "inline" && isPlainWord(element, style, outer)) {
+    return visitText(element.firstChild, element.firstChild.data, outer);
+  }
   if (display === "none" || isConcealed(element, style, display)) return visitConcealed(element, tag, outer);
   if (tag === "br") return emit(BREAK);
 
@@ -75,6 +78,13 @@ function visit(element, outer) {
   if (!walked.tokens[start.token]?.prefix?.startsWith("#")) return;
   walked.headings++;
   joinLines(start.token + 1, walked.tokens.length - 1);
+}
+
+/** Highlighted code has a span for each word, and these are most of a reference page. */
+function isPlainWord(element, style, outer) {
+  const child = element.firstChild;
+  if (child?.nodeType !== 3 || child.nextSibling || listeners.has(element) || element.onclick) return false;
+  return !element.hasAttribute("style") && style.visibility === "visible" && style.cursor === outer.cursor;
 }
 
 /** What an element hands down to its content. */

@@ -4,12 +4,12 @@ import asyncio
 import re
 from collections.abc import Sequence
 
-from ..links import page_address
+from ..links import looks_read_only, page_address
 from ..models.reasoner import Situation
 from ..runtime.run import Run
 from ..runtime.screening import objection
 from ..runtime.tree import children, path_to, replaced
-from ..state import Candidate, PlannerState, Prediction, Preview, Source
+from ..state import Candidate, Element, PlannerState, Prediction, Preview, Source
 from ..tools.environment import Previewing
 from ..tools.loop import wait
 from ..world.elements import destination, target_of
@@ -67,7 +67,8 @@ def _previewed(run: Run, candidates: Sequence[Candidate]) -> list[Prediction | N
     session, foresight, limit = run.session, run.foresight, run.settings.max_page_loads
     links = [_link(run, candidate) for candidate in candidates]
     if isinstance(session, Previewing) and _preview_can_see(run):
-        unseen = [url for url in dict.fromkeys(links) if url and url not in foresight.fetched]
+        acting = {page_address(each.href) for each in run.observation.elements if each.href and _may_act(each, links)}
+        unseen = [url for url in dict.fromkeys(links) if url and url not in foresight.fetched and url not in acting]
         unseen = unseen[: limit and max(0, limit - run.page_loads - 1)]  # one load is kept for acting
         loads_before = run.page_loads
 
@@ -81,6 +82,12 @@ def _previewed(run: Run, candidates: Sequence[Candidate]) -> list[Prediction | N
             foresight.previewed(url, preview, loaded=blind > 0)
             blind -= preview is None
     return [foresight.preview_of(url) if url else None for url in links]
+
+
+def _may_act(link: Element, urls: Sequence[str | None]) -> bool:
+    """An address can look harmless while its link says "Delete"."""
+    url = page_address(link.href or "")
+    return url in urls and not looks_read_only(url, link.name)
 
 
 def _preview_can_see(run: Run) -> bool:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from ...state import Element
 from .embedding import load_embedder
@@ -15,6 +17,7 @@ _YES, _NO = pattern(r"(yes|true|on|1|checked|agreed?|accept(ed)?)$"), pattern(r"
 _DENIAL = pattern(r"\b(no|not|without|uncheck|untick|disable|deactivate|off|unsubscribe|opt out)\b|n't")
 _REPEAT = pattern(r"confirm|repeat|again|re-?(type|enter)|verif")
 _MARKS_A_ROW = pattern(r"select\b")
+_ENDS = {"from": pattern(r"^from\b|\bfrom\W*$|origin"), "to": pattern(r"^to\b|\bto\W*$|destination|recipient")}
 _SEARCH_FIELDS = ("q", "s", "query", "search", "keyword", "keywords")
 _WORD_FIT, _MEANING_FIT = 0.6, 0.55
 
@@ -73,7 +76,15 @@ def _entry(field: Element, value: Value, wish: str) -> Entry:
         phrases = [phrase for phrase in _phrases(wish.replace(value.text, "\0")) if "\0" in phrase]
         denied = _NO.match(value.text) or (value.origin != "data" and any(map(_DENIAL.search, phrases)))
         return Entry(field, checked=field.role == "radio" or not denied, value=value)
-    return Entry(field, _option(field, value.text) or value.text, value=value)
+    text = _iso_date(value.text) if field.input_type == "date" else _option(field, value.text)
+    return Entry(field, text or value.text, value=value)
+
+
+def _iso_date(text: str) -> str | None:
+    for layout in ("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y"):
+        with suppress(ValueError):
+            return datetime.strptime(text, layout).date().isoformat()
+    return None
 
 
 def _fit(value: Value, field: Element) -> float:
@@ -119,6 +130,8 @@ def _toggle_fit(value: Value, field: Element, by_name: float) -> float:
 
 
 def _name_fit(cue: str, field: Element) -> float:
+    if cue.lower() in _ENDS:
+        return float(any(_ENDS[cue.lower()].search(name) for name in (field.name, field.field)))
     wanted = set(terms(_spaced(cue)))
     kind = field.input_type if field.input_type in ("email", "tel", "url", "date", "time", "file") else ""
     best = 0.0

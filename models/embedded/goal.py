@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from .vocabulary import LOG_IN, acts_of, keywords, pattern
+from .vocabulary import LOG_IN, WRITTEN_DATE, acts_of, keywords, pattern
 
 _QUOTED = re.compile(r"\"([^\"]+)\"|“([^”]+)”|‘([^’]+)’|`([^`]+)`|(?<!\w)'(\S.*?)'(?!\w)")
 _LITERAL = re.compile(
+    rf"{WRITTEN_DATE.pattern}|"
     r"\{\{\w+\}\}|\0+|[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?<![\w-])[\w-]*\d(?:[\w-]|[.:/](?=\d))*"
     r"|(?<= )(?!I\b)[A-Z][\w-]*(?: [A-Z][a-z][\w-]*)*"
 )
@@ -217,7 +218,8 @@ def _cue(before: str, after: str, opening: str, written: str) -> str:
         return field[1]
     if re.fullmatch(r"\S+@\S+", written) and not pattern(r"mail|user").search(before):
         return "email"
-    if re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d?:\d\d", written) and pattern(r"\b(on|at|for)$").search(before):
+    is_moment = re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d?:\d\d", written) or WRITTEN_DATE.fullmatch(written)
+    if is_moment and pattern(r"\b(on|at|for)$").search(before):
         return "time" if ":" in written else "date"
     if written.isdigit() and (unit := re.match(r" (?!(?:and|to|in|on|at|for|from|with|as)\b)([a-z]+)", after)):
         return f"{unit[1]} quantity"
@@ -227,7 +229,7 @@ def _cue(before: str, after: str, opening: str, written: str) -> str:
         return "message"
     if before.lower() == "as" or pattern(r"\bin as$").search(before):
         return "username"
-    if pattern(r"^('s)?\s*to$").match(before):  # "change the price of X to Y"
+    if pattern(r"^('s)?\s*to$").match(before) and "edit" in acts_of(opening):  # "change the price of X to Y"
         owned = re.split(r" (?:of|for) ", opening.partition(" ")[2] + " ")[0]
         return "name title" if opening.lower().startswith("rename") else " ".join(keywords(owned))
     # In `delete the list "A"` and `move the card "A" to "B"`, A is the thing acted on.
@@ -238,7 +240,9 @@ def _cue(before: str, after: str, opening: str, written: str) -> str:
         and not (acts_of(opening) == {"edit"} and " to" not in after)
     ):
         return ""
+    if (end := pattern(r"\b(from|to)$").search(before)) and "edit" not in acts_of(opening):
+        return end[0].lower()
     if _NAMING.search(before):
-        return before.split()[-1] if before.endswith("from") else ""
+        return ""
     phrase = re.split(r",|\b(?:and|with)\b", before)[-1].strip()
     return " ".join(keywords(phrase.partition(" ")[2] if before == opening.strip(" :=") == phrase else phrase)[-2:])

@@ -71,9 +71,12 @@ def read(task: Task, page: Page) -> Reading | None:
     embedder = load_embedder()
     topic = embedder.similarity(question, [page.title or units[0].heading])[0]
     fits = embedder.similarity(question, [unit.text[:300] for unit in shortlist])
+    # On a short page that covers several subjects, a section's heading says more than the title.
+    sections = embedder.similarity(question, [unit.heading for unit in shortlist]) if shortlist is units else []
+    topics = [max(topic, 0.85 * section) for section in sections] or [topic] * len(shortlist)
     scored = [
-        (_score(task, unit, page.title, fit, topic), -unit.index, unit)
-        for fit, unit in zip(fits, shortlist, strict=True)
+        (_score(task, unit, page.title, fit, about), -unit.index, unit)
+        for fit, about, unit in zip(fits, topics, shortlist, strict=True)
     ]
     score, _, best = max(scored, key=lambda entry: entry[:2])
     section = _section(task, best, units, page.title)
@@ -94,7 +97,7 @@ def read(task: Task, page: Page) -> Reading | None:
 def unmet_words(task: Task, context: str) -> list[str]:
     """The question's words for which the answer has nothing of a like meaning. One common word in three may lack it."""
     offered = list(dict.fromkeys(word.lower() for word in keywords(context)))[:80]
-    missing = [word for word in topic_words(task.subject) if not coverage(word, context)]
+    missing = [word for word in topic_words(task.subject) if not coverage(word, context) and not word.isdigit()]
     embedder = load_embedder()
     unmet = [word for word in missing if max(embedder.similarity(word.lower(), offered), default=0) < _LIKE_MEANING]
     if len(keywords(task.subject)) >= 3 * len(unmet):

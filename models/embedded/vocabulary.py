@@ -59,6 +59,7 @@ SUCCESS = pattern(
 )
 
 _MONTH = r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
+WRITTEN_DATE = re.compile(r"\b\d\d? [A-Z][a-z]{2,8} \d{4}\b|\b[A-Z][a-z]{2,8} \d\d?, \d{4}\b")
 _DATE_OR_AMOUNT = pattern(rf"{_MONTH} \d\d?\b|\b\d\d? {_MONTH}|\b\d+([-/:.]\d+)+|[$€£]\d+")
 
 _FILLER_WORDS = (
@@ -112,7 +113,7 @@ def terms(text: str) -> tuple[str, ...]:
 _ANSWER_KINDS = frozenset(
     terms(
         "policy rule information detail process procedure way option price long take number name time date kind type "
-        "method support offer available possible current currently according allowed say mean happen work"
+        "accept method support offer available possible current currently according allowed say mean happen work"
     )
 )
 

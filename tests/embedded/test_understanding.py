@@ -1,0 +1,113 @@
+"""Goals, fields and passages, with the real model and no browser."""
+
+import pytest
+
+from sira.models.embedded import EmbeddedReasoner
+from sira.models.embedded.fields import assign
+from sira.models.embedded.goal import Value, read_goal
+from sira.state import ActionResult, Command, Element, Observation, Step
+from sira.tools.browser.preview_page import read_preview
+from support.situation import situation
+
+HELP = """<title>Acme</title><h1>About us</h1><p>Acme was founded in 1987 by Maria Okafor.</p>
+<h2>Shipping</h2><table><tr><th>Destination<th>Cost<tr><td>Ireland<td>£3.95<tr><td>Canada<td>£14.00</table>
+<h2>Red kettle</h2><p>£24.00</p><h2>Paying</h2><p>We take Visa and PayPal.</p>
+<h2>Orders</h2><table><tr><th>Order<th>Date<th>Status<th>
+<tr><td>41<td>Jan. 16, 2031<td>Paid<td><button>Cancel</button><tr><td>16<td>May 2, 2031<td>Packing<td><button>Cancel</button></table>"""
+
+
+def observed(html):
+    return Observation(**dict(read_preview("http://acme.test/", html.encode(), None)))
+
+
+def first_command(goal, html, **fields):
+    return (
+        EmbeddedReasoner().propose(situation(goal=goal, observation=observed(html), **fields)).candidates[0].commands[0]
+    )
+
+
+@pytest.mark.parametrize(
+    ("goal", "tasks"),
+    [
+        ("How do I read and write CSV files?", ["ask"]),
+        ("According to the help pages, what does delivery cost? Answer briefly.", ["ask"]),
+        ('Search for "kettle" and report its price', ["ask"]),
+        ("Add a customer with the given name, email and city.", ["do"]),
+        ('Type "Stop, then delete" into the Name field, tick Urgent and press Save', ["do"]),
+        ("Log in, add the tent to the cart, check out and tell me the order number", ["do", "do", "ask"]),
+        ("???", ["ask"]),
+    ],
+)
+def test_a_goal_is_split_only_where_a_new_task_starts(goal, tasks):
+    assert [task.kind for task in read_goal(goal).tasks] == tasks
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Who founded Acme?", "Acme was founded in 1987 by Maria Okafor."),
+        ("How much is shipping to Canada?", "Canada: £14.00"),
+        ("What does the red kettle cost?", "Red kettle: £24.00"),
+        ("Can I pay with PayPal?", "We take Visa and PayPal."),
+        ("How much is shipping to Japan?", None),
+        ("What does the green kettle cost?", None),
+        ("What is the capital of Mongolia?", None),
+    ],
+)
+def test_it_quotes_the_right_passage_or_none(question, answer):
+    command = first_command(question, HELP)
+    assert (command.name, command.args.get("answer")) == ("finish" if answer else "give_up", answer)
+
+
+def test_a_number_in_a_date_does_not_name_a_row():
+    target = observed(HELP).element(first_command("Cancel order 16", HELP).args["ref"])
+    assert "Packing" in target.context
+
+
+@pytest.mark.parametrize("goal", ["Cancel order 99", "Delete order 16", "What is the refund for order 16?"])
+def test_it_presses_nothing_that_was_not_asked_for(goal):
+    assert first_command(goal, HELP).name != "click"
+
+
+def test_a_secret_goes_only_to_a_field_that_fits():
+    fields = [
+        Element(ref=1, role="searchbox", name="Search for a token"),
+        Element(ref=2, role="textbox", name="Comment"),
+        Element(ref=3, role="textbox", name="API token"),
+        Element(ref=4, role="textbox", name="", input_type="password"),
+    ]
+    values = [Value(f"{{{{{name}}}}}", name) for name in ("SHOP_PASSWORD", "API_TOKEN", "CARD")]
+    placed = {entry.field.ref: entry.text for entry in assign(fields, values, "")}
+    assert placed == {3: "{{API_TOKEN}}", 4: "{{SHOP_PASSWORD}}"}
+
+
+def test_unquoted_places_and_dates_go_to_their_fields():
+    fields = [
+        Element(ref=1, role="textbox", name="To"),
+        Element(ref=2, role="textbox", name="From"),
+        Element(ref=3, role="textbox", name="Leaving", input_type="date"),
+    ]
+    task = read_goal("Find a train from New Street to Leeds on 10 April 2031").tasks[0]
+    assert [entry.text for entry in assign(fields, task.values, task.text)] == ["Leeds", "New Street", "2031-04-10"]
+
+
+def test_turning_a_named_box_off_unticks_that_box_alone():
+    boxes = [
+        Element(ref=ref, role="checkbox", name=f"{kind} alerts", checked=True)
+        for ref, kind in enumerate(["Email", "SMS"])
+    ]
+    task = read_goal("Turn off SMS alerts").tasks[0]
+    assert [(entry.field.name, entry.checked) for entry in assign(boxes, task.values, task.text)] == [
+        ("SMS alerts", False)
+    ]
+
+
+def test_after_a_resume_the_history_alone_stops_a_second_press():
+    html = "<h1>Newsletter</h1><p>You are now subscribed.</p><button>Subscribe</button>"
+    button = observed(html).elements[0]
+    press = Command(name="click", args={"ref": button.ref})
+    assert first_command("Subscribe to the newsletter", html) == press
+    done = Step(number=1, intent='Press "Subscribe"', command=press, target=button, result=ActionResult(wrote=True))
+    assert (
+        first_command("Subscribe to the newsletter", html, history=[done]).args["answer"] == "You are now subscribed."
+    )

@@ -64,6 +64,7 @@ class Trial:
     log_in: Callable[[Page], None] | None = None
     storage_state: Path | None = None
     har_path: Path | None = None
+    passwords: Sequence[str] = ()  # to keep out of the network trace
     ended: str | None = None  # JavaScript: whether the page has ended the episode
 
 

@@ -18,7 +18,12 @@ _WEB_ONLY = ("task", "list", "warm", "judge", "yes")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("suite", choices=(*_WEB_SUITES, *_WORLDS), metavar="SUITE", help="%(choices)s")
+    parser.add_argument(
+        "suite",
+        choices=(*_WEB_SUITES, *_WORLDS, "summary"),
+        metavar="SUITE",
+        help="%(choices)s (which tabulates the text worlds' runs in --out)",
+    )
     parser.add_argument("--out", type=Path, metavar="DIR", help="the results' folder; a rerun skips what it holds")
     parser.add_argument("--data", type=Path, metavar="PATH", help="the suite's file or folder")
     parser.add_argument("--split", metavar="S", help="which part of the suite")
@@ -38,6 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     if args.limit is not None and args.limit < 1:
         raise SetupError(f"--limit must be at least 1, not {args.limit}.")
+    if args.suite == "summary":
+        return _summarise_worlds(args)
     return _run_world(args) if args.suite in _WORLDS else _run_suite(args)
 
 
@@ -98,6 +105,14 @@ def _run_world(args: argparse.Namespace) -> int:
         for run in _seeds(args) or [None]
     ]
     print(json.dumps(runs[0] if len(runs) == 1 else {"runs": runs}) if args.json else "\n".join(map(describe, runs)))
+    return 0
+
+
+def _summarise_worlds(args: argparse.Namespace) -> int:
+    from ..bench.worlds import summarise_worlds
+
+    table = summarise_worlds(args.out or Path("outputs"))
+    print(json.dumps({"summary": table}) if args.json else table)
     return 0
 
 

@@ -149,7 +149,7 @@ async def _play(entrant: Entrant, trial: Trial, goal: str, session: BrowserSessi
         url=next((url for url in reversed(history.urls()) if url), ""),
         pages=pages,
         steps=len(actions),
-        page_loads=len(documents),
+        page_loads=len(documents) - (trial.url is None),  # a blank start page is no load
         seconds=seconds,
         usage=traffic.usage(model.model_name, address),
         characters=traffic.characters,

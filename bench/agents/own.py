@@ -33,6 +33,7 @@ def open_own(entrant: Entrant, trial: Trial) -> Generator[Player]:
         allowed_domains=trial.allowed_domains,
         storage_state=trial.storage_state,
         har_path=trial.har_path,
+        secrets={f"LOGIN_{number}": password for number, password in enumerate(trial.passwords)},
     )
     exits = AsyncExitStack()
     session = wait(exits.enter_async_context(browser.session()))

@@ -56,6 +56,7 @@ def _stage_offline(number: int, size: int, stage: Stage) -> Generator[Trial]:
 def _read_published(path: Path) -> list[Task]:
     tasks: list[Task] = []
     for number, (size, constraints, question, seed_id) in _rows(path):
+        size, seed_id = size.removesuffix(".0"), seed_id.removesuffix(".0")  # as pandas writes whole numbers
         if not (size.isdecimal() and question and seed_id):
             raise SetupError(f"{path}, row {number}: it needs a question, a seed_id and a whole num_constraints.")
         stage = partial(_stage_published, Published(question=question, constraints=constraints))

@@ -132,7 +132,7 @@ def test_only_answers_are_judged_and_a_judge_without_a_verdict_is_an_error(tmp_p
 def test_the_file_may_come_from_a_spreadsheet(tmp_path):
     path = tmp_path / "flights.csv"
     path.write_text(
-        "FlightQA\r\n\r\nQuestion; Seed_ID;Constraints;Num_Constraints\r\nTo Rome?;4;[];3\r\n;;;\r\n", "utf-16"
+        "FlightQA\r\n\r\nQuestion; Seed_ID;Constraints;Num_Constraints\r\nTo Rome?;4;[];3.0\r\n;;;\r\n", "utf-16"
     )
     assert [(task.id, task.constraints) for task in flightqa.load(path, None).tasks] == [("4-3", 3)]
     path.write_text(f"{CSV}many,[],To Rome?,0\n")

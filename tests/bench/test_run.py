@@ -2,19 +2,24 @@
 
 import json
 import re
+from dataclasses import replace
+from importlib.util import find_spec
 
 import pytest
 from PIL import Image
 
 from sira.bench.episodes import Shift, play_shift
 from sira.bench.experiment import Experiment
+from sira.bench.local_cluster import local_cluster
 from sira.bench.results import read_results
-from sira.bench.run import plan_shifts
+from sira.bench.run import plan_shifts, run_benchmark
 from sira.cli.main import main
 from sira.journal.events import Started
 from sira.journal.store import find_run, read_journal
+from sira.runner.batch.pool import run_all
+from support.chores import chore
 from support.forum import arena_task, open_forum
-from support.model import FakeModel, chain, click, fill, finish
+from support.model import FakeModel, chain, click, do, fill, finish
 
 SCRIPTED = ("--model", "gpt-4o", "--base-url")
 
@@ -94,6 +99,56 @@ def test_verified_tasks_leave_an_answer_and_a_network_trace(tmp_path, site, monk
     assert json.loads((folder / "agent_response.json").read_text()) == response
     entries = json.loads((folder / "network.har").read_text())["log"]["entries"]
     assert site.url("/") in [entry["request"]["url"] for entry in entries]
+    assert "sesame" not in json.dumps(entries)
+
+
+def test_open_web_questions_start_on_a_blank_page_and_reach_their_graders(tmp_path, site):
+    site["/"] = "<p>Flight SK1 leaves Oslo at nine.</p>"
+    (tmp_path / "flightqa").write_text("num_constraints,constraints,question,seed_id\n3,[],From Oslo?,0\n")
+    (tmp_path / "fanoutqa").write_text('[{"id": "0-3", "question": "From Oslo?", "answer": ["SK1", "SK2"]}]')
+
+    def policy(request):
+        if request.body["model"] == "judge":
+            return f"<grounded>{'yes' if 'at nine' in request.text else 'no'}</grounded><relevant>yes</relevant>"
+        return finish("SK1") if "SK1" in request.page else do("navigate", site.url())
+
+    with FakeModel(policy=policy) as model:
+        for suite, scores in (("flightqa", {"grounded": 1, "relevant": 1}), ("fanoutqa", {"loose": 0.5})):
+            experiment = Experiment(suite=suite, data=tmp_path / suite, model="m", judge="judge", base_url=model.url)
+            [episode] = play_shift(experiment, tmp_path, Shift("adaptive", 1, ("0-3",)))
+            assert (episode.grade.scores, episode.attempt.page_loads) == (scores, 1)
+    assert not any("SK2" in request.text for request in model.requests)
+
+
+def test_the_baseline_is_logged_in_too(tmp_path):
+    def policy(request):
+        done = {"text": "Lyon" if "Publishers" in request.text else "I see a login form", "success": True}
+        return {"memory": "", "action": [{"done": done}]}
+
+    with FakeModel(policy=policy) as model:
+        experiment = Experiment(suite="admin", model="m", base_url=model.url)
+        [episode] = play_shift(experiment, tmp_path, Shift("browser-use-flash", 1, ("publisher-city",)))
+    assert (episode.attempt.outcome, episode.attempt.answer) == ("answered", "Lyon")
+
+
+def test_a_worker_that_keeps_dying_counts_as_a_failure(tmp_path, monkeypatch):
+    def run_dying(function, shifts, **options):
+        for shift, done in zip(shifts, run_all(chore, [("die", tmp_path / "died")], **options), strict=True):
+            yield replace(done, item=shift)
+
+    monkeypatch.setattr("sira.bench.run.run_all", run_dying)
+    summary = run_benchmark(Experiment(suite="app", limit=1, model="embedded"), tmp_path).modes["adaptive"]
+    assert (summary.success.successes, summary.success.episodes, summary.outcomes) == (0, 1, {"crashed": 1})
+
+
+@pytest.mark.heavy
+def test_a_benchmark_runs_on_ray(tmp_path):
+    if not find_spec("ray"):
+        pytest.skip("needs the ray extra")
+    with FakeModel(policy=miniwob_policy) as model, local_cluster() as cluster:
+        experiment = Experiment(suite="miniwob", names=["click-test"], seeds=[1, 2], model="m", base_url=model.url)
+        success = run_benchmark(experiment, tmp_path, ray=cluster.address).modes["adaptive"].success
+    assert (success.successes, success.episodes) == (2, 2)
 
 
 def test_a_warm_task_only_reads_what_the_other_half_left_on_the_same_origin(tmp_path):

@@ -113,5 +113,6 @@ def _stage(template: ArenaTask, data: Path, stage: Stage) -> Generator[Trial]:
         log_in=log_in_everywhere if logins else None,
         storage_state=storage_state,
         har_path=None if task.eval else stage.folder / "network.har",
+        passwords=[] if task.eval else [password for *_, password in logins],
         grade=grade,
     )

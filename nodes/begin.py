@@ -9,6 +9,7 @@ from ..errors import SetupError
 from ..journal.events import Started
 from ..runtime.parts import Parts
 from ..runtime.run import Run
+from ..runtime.visit import close_paused
 from ..state import State
 
 _TURNS_KEPT = 20
@@ -38,6 +39,8 @@ def task_of(state: State, parts: Parts, run_id: str) -> Started:
 
 def begin(state: State, run: Run) -> State:
     """A thread's state still holds its last run, which is cleared here."""
+    if earlier := state.get("run_id"):
+        close_paused(earlier)  # a new message takes the place of an answer
     cleared: State = {"run_id": run.task.run_id, "belief": "", "ending": None, "move": None, "request": None}
     if state.get("result"):
         cleared["result"] = None

@@ -5,10 +5,13 @@ from ..journal.events import Acting
 from ..runtime.run import Run
 from ..runtime.screening import Refusal, objection, risk_of, world_objection
 from ..state import ActionResult, Command, Ending, Move, Request, Risk, State
-from ..world.elements import retarget
+from ..world.elements import retarget, target_of
 from .approve import ask
 
 _MAX_ASKS = 5
+_LOOKING = ("wait", "scroll", "hover", "read")
+_FILLING = ("type", "select", "upload")
+_FIELD_ROLES = ("textbox", "combobox", "checkbox", "radio", "option")
 _RAISED = "the model judged that it cannot be undone"
 
 
@@ -37,7 +40,8 @@ def _still_valid(state: State, run: Run) -> Move | None:
     if len(commands) < len(found) or any("to" in command.args or "x" in command.args for command in commands):
         run.accounts.notice("What was approved is no longer on the page, so the agent plans afresh.")
         return None
-    return move.model_copy(update={"commands": commands})
+    targets = [target_of(command, run.observation) for command in commands]
+    return move.model_copy(update={"commands": commands, "targets": targets})
 
 
 def _check(run: Run, move: Move) -> State:
@@ -70,13 +74,19 @@ def _check(run: Run, move: Move) -> State:
 
 
 def _risk(run: Run, move: Move) -> Risk | None:
-    """Code decides. The model's flag adds to that, on the last command of a sequence."""
+    """Code decides, and the model's flag adds to that. In a sequence it falls on whatever may set things off."""
     risk = risk_of(run, move.command)
     if risk.reason:
         return risk
-    if move.raised and len(move.commands) == 1 and move.command.name not in OWN_ACTIONS:
+    if move.raised and move.command.name not in OWN_ACTIONS and not _only_prepares(move):
         return risk.model_copy(update={"reason": _RAISED, "target": risk.target or str(move.command)})
     return None
+
+
+def _only_prepares(move: Move) -> bool:
+    target = move.targets[0]
+    fills = move.command.name in _FILLING or (target is not None and target.role in _FIELD_ROLES)
+    return move.command.name in _LOOKING or (fills and len(move.commands) > 1)
 
 
 def _ending(run: Run, command: Command) -> Ending | None:

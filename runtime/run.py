@@ -49,6 +49,7 @@ class Run:
         self.unencoded: list[Observation] = []
         self.seen: Observation | None = None
         self.state = ""  # the fingerprint of `seen`
+        self._session: Session | None = None
         self._opening = ""
         self._scratch: dict[str, Any] = {}
         self._earlier_loads = self.history.page_loads
@@ -61,15 +62,17 @@ class Run:
         self.history.add(event)
         self.listener(event)
 
-    @cached_property
+    @property
     def session(self) -> Session:
-        session = wait(self._exits.enter_async_context(self.parts.environment.session()))
-        wait(restore(session, self.folder, self.history.steps))
-        return session
+        # Not a cached_property: Python 3.11 locks those across instances, so one slow site would hold up every run.
+        if self._session is None:
+            self._session = wait(self._exits.enter_async_context(self.parts.environment.session()))
+            wait(restore(self._session, self.folder, self.history.steps))
+        return self._session
 
     @property
     def page_loads(self) -> int:
-        return self._earlier_loads + (self.session.page_loads if "session" in vars(self) else 0)
+        return self._earlier_loads + (self._session.page_loads if self._session else 0)
 
     @property
     def observation(self) -> Observation:
@@ -114,6 +117,7 @@ class Run:
 
     def situation(self, belief: str = "", imagined: Sequence[Candidate] = ()) -> Situation:
         observation = self.observation
+        knowledge = self.parts.knowledge.relevant(f"{self.task.goal} {observation.title} {observation.url}")
         return Situation(
             goal=self.task.goal,
             observation=observation,
@@ -123,7 +127,7 @@ class Run:
             actions=self.actions,
             conversation=self.task.conversation,
             data=self.task.data | {name: f"{{{{{name}}}}}" for name in self.task.secrets},
-            knowledge=self.parts.knowledge.relevant(f"{self.task.goal} {observation.title}"),
+            knowledge=self.parts.vault.redact(knowledge),
             belief="\n".join(filter(None, [belief, self.foresight.summary()])),
             opening=self._opening,
             history=self.history.steps,

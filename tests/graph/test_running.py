@@ -1,4 +1,5 @@
 import asyncio
+import threading
 from pathlib import Path
 
 import psutil
@@ -61,9 +62,11 @@ async def test_it_runs_inside_a_running_loop_with_or_without_await(help_site):
     assert awaited["result"].answer == blocking["result"].answer == "45 days"
 
 
-def test_each_run_of_a_batch_has_its_own_session(help_site):
+def test_the_runs_of_a_batch_go_on_at_once_each_in_its_own_session(help_site):
+    both_here, front_page = threading.Barrier(2, timeout=60), help_site.pages["/"]
+    help_site["/"] = lambda hit: front_page if both_here.wait() >= 0 else ""
     with FakeModel(policy=reader) as model:
-        outs = create_sira(model.chat(), Browser(help_site.url())).batch([{"messages": "Returns?"}] * 2)
+        outs = create_sira(model.chat(), Browser(help_site.url(), timeout=60)).batch([{"messages": "Returns?"}] * 2)
     assert [out["result"].steps for out in outs] == [1, 1]
     assert len({out["result"].run_id for out in outs}) == 2
     assert len(help_site.sent("/")) == 2

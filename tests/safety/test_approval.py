@@ -93,6 +93,12 @@ def test_the_model_may_raise_a_risk(site, start):
     assert not [hit for hit in site.sent("/enter") if "Sec-Purpose" not in hit.headers]
 
 
+def test_a_raised_risk_holds_back_a_button_in_the_middle_of_a_sequence(site, start):
+    site["/odd"] = """<input aria-label="Code"><button onclick="fetch('/done')">Onward</button>"""
+    result, _ = start(chain(fill("Code", "7"), click("Onward"), do("wait", 1), risky=True), "/odd")
+    assert (result.request.command.name, result.steps, site.sent("/done")) == ("click", 1, [])
+
+
 def test_enter_is_held_back_like_a_click(site, start):
     result, _ = start(chain(fill("Name", "Ada"), do("press", "Enter")), "/enter")
     assert (result.status, result.request.command.name, orders(site)) == ("paused", "press", [])

@@ -23,7 +23,7 @@ from .episodes import benchmark_home, open_player
 from .experiment import BASELINES
 from .sites.serve import serve
 from .sites.web import Request, Response, as_json, wsgi
-from .suite import Grade, Trial
+from .suite import Attempt, Grade, Page, Trial
 from .table import markdown_table
 
 MODES = ("adaptive", *BASELINES)
@@ -92,6 +92,11 @@ class _Script:
         choice = {"index": 0, "message": {"role": "assistant", "content": json.dumps(reply)}, "finish_reason": "stop"}
         return as_json({"id": "0", "object": "chat.completion", "created": 0, "model": "scripted", "choices": [choice]})
 
+    def grade(self, attempt: Attempt, _: Page) -> Grade:
+        steps = [str(step + 1) for step in range(len(self.scenario.kinds))]
+        followed = self.done == steps and len(self.arrivals) == len(steps) + 1
+        return Grade(success=followed, why=f"the site recorded {self.done}. {attempt.reason}")
+
     def _next_label(self) -> str | None:
         return next(iter(self.labels[len(self.arrivals) - 1 :]), None)
 
@@ -125,11 +130,11 @@ def measure(mode: str, scenario: Scenario) -> Measurement:
     with serve(wsgi(script.site)) as site, serve(wsgi(script.model)) as server:
         entrant = Entrant(mode=mode, settings=resolve_settings(), model="scripted", base_url=server, approves=True)
         goal = f"Use the first {len(scenario.kinds)} parts in order."
-        with open_player(entrant, Trial(goal=goal, url=site, grade=lambda *_: Grade(success=False))) as player:
-            attempt = player.play(goal)
-    steps = len(scenario.kinds)
-    if script.done != [str(step + 1) for step in range(steps)] or len(script.arrivals) != steps + 1:
-        raise SiraError(f"{mode} did not take the scripted steps, but {script.done}: {attempt.reason}")
+        trial = Trial(goal=goal, url=site, grade=script.grade)
+        with open_player(entrant, trial) as player:
+            grade = trial.grade(player.play(goal), player.page)
+    if not grade.success:
+        raise SiraError(f"{mode} did not take the scripted steps: {grade.why}")
     return Measurement(
         milliseconds=1000 * fmean(later - earlier for earlier, later in pairwise(script.arrivals)),
         characters=sum(script.sizes) / len(script.arrivals),

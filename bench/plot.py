@@ -3,7 +3,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from .summary import Rate, Summary
 
@@ -38,7 +38,8 @@ def plot_summary(summary: Summary, path: Path) -> None:
         heights.append(3.2)
     figure = Figure(figsize=(11, sum(heights) + 0.9), layout="constrained")
     figure.suptitle(summary.title, parse_math=False)
-    panels = figure.subplot_mosaic(layout, height_ratios=heights, width_ratios=[2] + [1] * len(efforts))  # pyright: ignore[reportArgumentType]
+    widths = [2] + [1] * len(efforts)
+    panels: dict[str, Axes] = cast(Any, figure).subplot_mosaic(layout, height_ratios=heights, width_ratios=widths)
 
     rates = [mode.success for mode in modes]
     success = panels["success"]

@@ -100,17 +100,22 @@ async def _evaluate(session: BrowserSession, expression: str) -> JsonValue:
     return reply["result"].get("value")
 
 
+async def _document(session: BrowserSession) -> str:
+    """Differs after each page load."""
+    return str(await _evaluate(session, "performance.timeOrigin"))
+
+
 async def _play(entrant: Entrant, trial: Trial, goal: str, session: BrowserSession, model: LangChainOpenAI) -> Attempt:
     traffic, address = Traffic(), str(model.root_client.base_url)
     pages: list[str] = []
-    documents = {await _evaluate(session, "performance.timeOrigin")}
+    documents = {await _document(session)}
 
     def keep_page(state: BrowserStateSummary, *_: object) -> None:
         pages.append(f"{state.url}\n{state.dom_state.llm_representation()}")
 
     async def after_step(agent: Agent[Any, Any]) -> None:
         with suppress(ScriptError):
-            documents.add(await _evaluate(session, "performance.timeOrigin"))
+            documents.add(await _document(session))
             if trial.ended and await _evaluate(session, trial.ended):
                 agent.stop()
 

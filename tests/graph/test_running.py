@@ -2,7 +2,6 @@ import asyncio
 import threading
 from pathlib import Path
 
-import psutil
 import pytest
 from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
@@ -10,6 +9,7 @@ from langgraph.graph.state import CompiledStateGraph
 
 from sira import Browser, SetupError, create_sira
 from sira.journal.store import read_journal
+from support.command import browsers
 from support.model import FakeModel, click, finish
 
 
@@ -22,17 +22,6 @@ def help_site(site):
 
 def reader(request):
     return finish("45 days", "within 45 days") if "45 days" in request.page else click("Returns")
-
-
-def browsers():
-    return {child.pid for child in psutil.Process().children(recursive=True) if _is_browser(child)}
-
-
-def _is_browser(process):
-    try:
-        return "chrom" in process.name() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
 
 
 def test_invoke_gives_an_answer_with_evidence_and_a_journal(help_site):

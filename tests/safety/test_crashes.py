@@ -3,17 +3,15 @@
 import os
 import random
 import signal
-import subprocess
 import tempfile
 import threading
 import time
-from functools import partial
 from pathlib import Path
 
 import pytest
 
 from sira.journal.store import read_journal
-from support.command import SIRA, processes_using, sira_here
+from support.command import browsers, processes_using, sira_forked, sira_here
 from support.model import FakeModel
 from support.shop import buyer, orders, stock
 
@@ -32,15 +30,10 @@ def launch(site, home):
     stock(site, needs_cookie=True)
     # A short path, since Chromium puts a socket in it.
     with FakeModel(policy=buyer) as model, tempfile.TemporaryDirectory() as temp:
-        command = [*SIRA, "run", "Order a lamp", "--url", site.url(), "--base-url", model.url, "--yes"]
-        quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits SIG_IGN
-        with subprocess.Popen(command, env=os.environ | {"TMPDIR": temp}, preexec_fn=interruptible, **quiet) as process:
-            try:
-                process.model = model
-                yield process
-            finally:
-                process.kill()
+        process = sira_forked("run", "Order a lamp", "--url", site.url(), "--base-url", model.url, "--yes", TMPDIR=temp)
+        process.model = model
+        yield process
+        process.kill()
         wait_until(lambda: not processes_using(temp) and not list(Path(temp).iterdir()))
 
 
@@ -51,12 +44,12 @@ def journal_of(home):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SIRA_KILLS", "3"))))
 def test_a_kill_at_any_point_never_orders_twice(seed, launch, site, home, capfd, record_property):
-    chance, journal = random.Random(seed), journal_of(home)
+    chance, journal, before = random.Random(seed), journal_of(home), browsers()
     events = chance.randrange(EVENTS_IN_A_RUN)
-    wait_until(lambda: journal.read_bytes().count(b"\n") >= events or launch.poll() is not None)
+    wait_until(lambda: journal.read_bytes().count(b"\n") >= events or launch.exitcode is not None)
     time.sleep(chance.expovariate(1 / 0.03))
     launch.kill()
-    launch.wait()
+    launch.join()
     read_journal(journal.parent)
 
     ran = sira_here(capfd, "resume", journal.parent.name, "--json")
@@ -68,12 +61,13 @@ def test_a_kill_at_any_point_never_orders_twice(seed, launch, site, home, capfd,
     record_property("ending", f"unknown={was_unknown} orders={len(orders(site))} status={ran.json['status']}")
     assert read_journal(journal.parent)[-1].result.status == ran.json["status"] != "paused"
     assert len(orders(site)) <= 1
+    assert browsers() <= before
     assert was_unknown or (ran.code, len(orders(site))) == (0, 1)
 
 
 def test_a_kill_just_after_the_order_arrives_stops_for_a_person(launch, site, home, capfd):
     site["/orders"] = lambda hit: launch.kill() or "ok"
-    launch.wait()
+    launch.join()
     run_id = journal_of(home).parent.name
 
     paused = sira_here(capfd, "resume", run_id, "--approve", "--json")
@@ -85,9 +79,10 @@ def test_a_kill_just_after_the_order_arrives_stops_for_a_person(launch, site, ho
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_stops_a_run_that_waits_for_its_model_and_it_can_be_resumed(number, launch, site, home, capfd):
     released = threading.Event()
-    launch.model.before = lambda request: launch.send_signal(number) or (released.wait() and None)
+    launch.model.before = lambda request: os.kill(launch.pid, number) or (released.wait() and None)
     try:
-        assert launch.wait(100) == 128 + number
+        launch.join(100)
+        assert launch.exitcode == 128 + number
     finally:
         launch.model.before = None
         released.set()

@@ -1,9 +1,12 @@
 """Running `sira` as a user does."""
 
 import json
+import multiprocessing
 import os
+import signal
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 
 import psutil
@@ -39,6 +42,27 @@ def sira_here(capfd, *args):
     return Ran(code, *capfd.readouterr())
 
 
+def sira_forked(*args, **env):
+    """A started process of its own, forked from one that has done the slow imports."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(
+        ["sira.runner.run", "sira.models.chat", "sira.cli.live", "langchain_openai", "pytest"]
+    )
+    process = context.Process(target=_run_quietly, args=(args, os.environ | env))
+    process.start()
+    return process
+
+
+def _run_quietly(args, env):
+    os.environ.clear()
+    os.environ.update(env)
+    tempfile.tempdir = None
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits SIG_IGN
+    for stream in range(3):
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    sys.exit(main(args))
+
+
 def processes_using(folder):
     """Those whose command line names the folder: give a browser a TMPDIR of its own to find it."""
     return [
@@ -46,3 +70,14 @@ def processes_using(folder):
         for process in psutil.process_iter(["cmdline", "status"])
         if str(folder) in " ".join(process.info["cmdline"] or []) and process.info["status"] != psutil.STATUS_ZOMBIE
     ]
+
+
+def browsers():
+    return {child.pid for child in psutil.Process().children(recursive=True) if _is_browser(child)}
+
+
+def _is_browser(process):
+    try:
+        return "chrom" in process.name() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False

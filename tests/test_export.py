@@ -30,6 +30,19 @@ DESK = """<title>Desk</title><h1>Desk</h1>
 <table>{rows}</table><iframe src="{frame}"></iframe><a href="/next" target="_blank">Next</a>
 <script>const note = (key, value) => fetch("/note?" + new URLSearchParams({{[key]: value}}))</script>"""
 ROW = """<tr><td>{0}</td><td><button onclick="note('opened', '{0}')">Show</button></td></tr>"""
+WIDGETS = """<script>const note = (key, value) => fetch("/note?" + new URLSearchParams({[key]: value}))</script>
+<style>.menu a { display: none } .menu:hover a { display: inline }</style>
+<div class="menu"><span>More</span> <a href="/about">About</a></div><p ondblclick="note('twice', 1)">Rename</p>
+<button role="combobox" aria-label="Colour" onclick="list.hidden = false"></button>
+<ul id="list" hidden onclick="note('colour', event.target.innerText)"><li role="option">Red<li role="option">Blue</ul>
+<div role="slider" aria-label="Volume" aria-valuenow="1" tabindex="0" onblur="note('volume', this.ariaValueNow)"
+  onkeydown="if (event.key === 'ArrowRight') this.ariaValueNow++">-</div>
+<input id="file" type="file" hidden onchange="note('file', this.files[0].name)">
+<button onclick="file.click()">Attach</button>
+<a href="/about" download="about.html">Save</a><button onclick="window.open('/popup')">Sign in</button>
+<div style="height: 3000px"></div>
+<script>onkeydown = (e) => e.key === "k" && e.ctrlKey && note("key", 1);
+onscroll = () => note("scrolled", 1)</script>"""
 ORDER = '<h1>Basket</h1><form method="post" action="/orders"><button>Place order</button></form>'
 
 
@@ -103,6 +116,35 @@ def test_a_run_is_repeated_by_playwright_alone(site, tmp_path, monkeypatch):
         done = play(text, tmp_path, "--yes", PASSWORD=PASSWORD)
     assert (done.returncode, done.stdout) == (0, "Order 2 has been placed\n"), done.stderr
     assert notes() == sorted(by_agent * 2)
+
+
+def test_widgets_keys_popups_and_downloads_are_repeated(site, tmp_path):
+    def on(name, role, label, **args):
+        return step(name, Element(ref=1, role=role, name=label), ref=1, **args)
+
+    site.pages |= {"/": WIDGETS, "/note": "", "/about": "<p>Founded in 1990</p>"}
+    site["/popup"] = """<button onclick="opener.eval(`note('signed', 1)`); window.close()">Allow</button>"""
+    (tmp_path / "me.txt").write_text("me")
+    steps = [
+        on("hover", "hoverable", "More"),
+        on("click", "link", "About"),
+        step("back"),
+        on("double_click", "clickable", "Rename"),
+        on("select", "combobox", "Colour", option="blue"),
+        on("type", "slider", "Volume", text="3"),
+        on("upload", "button", "Attach", path=str(tmp_path / "me.txt")),
+        on("click", "link", "Save"),
+        on("click", "button", "Sign in", result=ActionResult(summary="opened and switched to tab 1")),
+        on("click", "button", "Allow"),
+        step("press", keys="ctrl+k"),
+        step("scroll", direction="down"),
+    ]
+    done = play(export(recorded(*steps, url=site.url(), text="Founded in 1989")), tmp_path)
+    assert (done.returncode, done.stdout) == (0, "Founded in 1990\n"), done.stderr
+    noted = {key: value for hit in site.sent("/note") for key, value in hit.query.items()}
+    ones = dict.fromkeys(["twice", "signed", "key", "scrolled"], "1")
+    assert noted == {"colour": "Blue", "volume": "3", "file": "me.txt", **ones}
+    assert "Founded" in (tmp_path / "downloads" / "about.html").read_text()
 
 
 def test_what_cannot_be_undone_needs_consent_and_the_very_same_row(site, tmp_path):

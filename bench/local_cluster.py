@@ -13,6 +13,7 @@ from unittest import mock
 
 import psutil
 
+from ..errors import SetupError
 from ..runner.batch.cluster import import_ray
 
 
@@ -42,12 +43,13 @@ class Cluster:
 
 @contextmanager
 def local_cluster(nodes: int = 2) -> Generator[Cluster]:
-    """Nodes of one CPU each, which inherit this process's environment. Call it before anything imports Ray."""
+    """Nodes of one CPU each, which inherit this process's environment."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     # Otherwise Ray finds its own address by opening a socket towards a public name server.
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))  # a cluster admits only those who know it
-    import_ray()
+    if import_ray()._private.ray_constants.ENABLE_RAY_CLUSTER:
+        raise SetupError("Ray was imported before the local cluster was asked for, and would not keep to loopback.")
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True))
         stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))  # Ray replaces the handler

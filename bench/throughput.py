@@ -2,8 +2,8 @@
 
     python -m sira.bench.throughput --tasks 24 --on 1 2 ray
 
-Each task starts a browser, follows a link and answers. The model is a script that replies at once, so this measures
-the runner and says nothing about accuracy.
+Each task starts a browser, opens a page and answers from it. The model is a script that replies at once, so this
+measures the runner and says nothing about accuracy.
 """
 
 import argparse
@@ -63,7 +63,7 @@ def measure(tasks: int, where: str) -> Measurement:
 
 
 def _watch(batch: subprocess.Popen[bytes], has_result: Callable[[], bool]) -> Measurement:
-    measurement, began, sampled = Measurement(), time.monotonic(), 0.0
+    measurement, began, sampled = Measurement(), time.monotonic(), -_SECONDS_BETWEEN_SAMPLES
     while batch.poll() is None:
         time.sleep(0.1)
         measurement.seconds = time.monotonic() - began
@@ -90,19 +90,14 @@ def _sample_memory(peak: Measurement, parent: int) -> None:
 
 
 def _respond(request: Request) -> Response:
-    number = request.query.get("n", "")
     if request.path == "/part":
-        return Response(f'<title>Part</title><h1>Part {number}</h1><a href="/stock?n={number}">Stock</a>')
-    if request.path == "/stock":
-        return Response(f"<title>Stock</title><p>It lies on shelf {number}.</p>")
+        return Response(f"<title>Part</title><p>It lies on shelf {int(request.query['n'])}.</p>")
     return Response(_completion(request.body), "application/json") if request.body else Response("", status=404)
 
 
 def _completion(body: bytes) -> str:
-    prompt = json.dumps(json.loads(body)["messages"][-1], ensure_ascii=False)
-    place, link = re.search(r"It lies on shelf \d+\.", prompt), re.search(r'\[(\d+) link \\"Stock', prompt)
-    command = f'finish("{place[0]}", ["{place[0]}"])' if place else f"click({link[1] if link else 0})"
-    option = {"intent": "Go on", "commands": [command], "confidence": 1}
+    place = "".join(re.findall(r"It lies on shelf \d+\.", body.decode())[-1:])
+    option = {"intent": "Answer", "commands": [f'finish("{place}", ["{place}"])'], "confidence": 1}
     # One reply that the policy and the verifier can both read.
     content = {"belief": "On the way.", "options": [option], "met": True, "reason": "The page says so."}
     choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": json.dumps(content)}}

@@ -64,7 +64,7 @@ def import_ray() -> Any:
 def _connect(ray: Any, address: str) -> None:
     try:
         ray.init(address=address, logging_level="ERROR", log_to_driver=False)
-    except (OSError, ValueError, RuntimeError, ImportError) as error:
+    except Exception as error:  # a wrong token, version or node each raises a kind of its own
         raise SetupError(f"Cannot join the Ray cluster at {address}: {' '.join(str(error).split())}") from None
 
 

@@ -46,7 +46,7 @@ class Ledger:
         for compared in [None, *sorted(shared, key=len, reverse=True)]:
             queues: defaultdict[object, deque[str]] = defaultdict(deque)
             for run_id, entry in free.items():
-                if compared is None or (entry.data.keys() != columns and entry.data.keys() & columns == compared):
+                if compared is None or (entry.data.keys() != columns and columns.intersection(entry.data) == compared):
                     queues[_key(entry, compared)].append(run_id)
             for index, task in enumerate(tasks):
                 if index not in found and (queue := queues.get(_key(task, compared))):

@@ -113,7 +113,10 @@ def _answer(message: bytes) -> bytes:
 
 def _follow(parent: BaseProcess) -> None:
     parent.join()
-    os.kill(os.getpid(), signal.SIGTERM)
+    if sys.platform == "win32":
+        os._exit(1)
+    # To the main thread itself: a signal that another thread takes would not wake it.
+    signal.pthread_kill(cast(int, threading.main_thread().ident), signal.SIGTERM)
     time.sleep(_SECONDS_TO_TIDY_UP)
     _kill_group(os.getpid())
 

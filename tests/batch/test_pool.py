@@ -6,9 +6,20 @@ from pathlib import Path
 
 import pytest
 
+from sira.bench.local_cluster import local_cluster
 from sira.errors import SetupError
 from sira.runner.batch.pool import run_all
 from support.chores import chore, hanging_pids, is_gone, until
+
+
+def hanging_parent(path, ray=None, **env):
+    script = (
+        "import signal; from sira.runner.batch.pool import run_all; from support.chores import chore;"
+        "signal.signal(signal.SIGINT, signal.default_int_handler);"
+        f"list(run_all(chore, [('hang', {str(path)!r})], ray={ray!r}))"
+    )
+    options = {"cwd": Path(__file__).parents[1], "env": os.environ | env, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([sys.executable, "-c", script], **options)
 
 
 def test_results_come_as_they_finish_from_reused_workers(tmp_path):
@@ -44,12 +55,7 @@ def test_what_a_dead_worker_started_is_ended(tmp_path):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_nothing_outlives_the_parent(tmp_path, how):
-    script = (
-        "import signal, sys; from sira.runner.batch.pool import run_all; from support.chores import chore;"
-        "signal.signal(signal.SIGINT, signal.default_int_handler); list(run_all(chore, [('hang', sys.argv[1])]))"
-    )
-    command = [sys.executable, "-c", script, str(tmp_path / "pids")]
-    with subprocess.Popen(command, cwd=Path(__file__).parents[1], stderr=subprocess.DEVNULL) as parent:
+    with hanging_parent(tmp_path / "pids") as parent:
         pids = hanging_pids(tmp_path / "pids")
         parent.send_signal(how)
     assert until(lambda: all(map(is_gone, pids)))
@@ -59,3 +65,15 @@ def test_nothing_outlives_the_parent(tmp_path, how):
 def test_no_workers_is_refused():
     with pytest.raises(SetupError, match="at least 1, not 0"):
         list(run_all(chore, [1], workers=0))
+
+
+@pytest.mark.heavy
+def test_a_cluster_keeps_no_work_of_a_parent_that_is_gone_and_admits_no_stranger(tmp_path):
+    with local_cluster(1) as cluster:
+        for how in (signal.SIGINT, signal.SIGKILL):
+            with hanging_parent(tmp_path / how.name, cluster.address) as parent:
+                worker, _ = hanging_pids(tmp_path / how.name)
+                parent.send_signal(how)
+            assert until(lambda worker=worker: is_gone(worker))
+        stranger = hanging_parent(tmp_path / "stranger", cluster.address, RAY_AUTH_TOKEN="mistyped")
+        assert "SetupError: Cannot join the Ray cluster" in stranger.communicate()[1]

@@ -8,7 +8,7 @@ from typing import Any
 from langchain_core.runnables import RunnableConfig
 from langgraph.config import get_stream_writer
 
-from ..errors import BudgetSpent, ModelError, SessionLost, SiraError, UnusableReply
+from ..errors import BudgetSpent, ModelError, SessionLost, SetupError, SiraError, UnusableReply
 from ..journal.events import Started
 from ..journal.store import new_run_id
 from ..nodes.begin import begin, task_of
@@ -38,6 +38,8 @@ def bind(node: Callable[[Any, Run], Any], *, nested: bool = False) -> Callable[.
             try:
                 return node(state, run)
             except SiraError as error:
+                if isinstance(error, SetupError) and run.history.was_resumed:
+                    raise  # a site that is down or a missing key must not cost a run that has work behind it
                 outcome = next(_OUTCOMES[kind] for kind in type(error).__mro__ if kind in _OUTCOMES)
                 return {"ending": Ending(outcome=outcome, reason=run.parts.vault.redact(str(error)))}
 

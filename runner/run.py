@@ -115,6 +115,8 @@ def _drive(
         given: Any = None if snapshot.values else {"messages": job.goal, "data": job.data}
         if decision and snapshot.interrupts:
             given = types.Command(resume=decision.model_dump())
+        elif decision and decision.type != "approve":  # going on would do what the person is trying to prevent
+            raise SetupError(f"The run {folder.name} was interrupted and awaits no decision: resume it without one.")
         try:
             while True:
                 _stream(agent, given, config, on_event, person)

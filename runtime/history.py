@@ -17,6 +17,7 @@ class History:
         self.round = 0
         self.page_loads = 0
         self.unsettled: Acting | None = None  # a risky action that began and has no recorded end
+        self.was_resumed = False
         self._inherited = 0  # steps from before the last resume
 
     def add(self, event: Event) -> None:
@@ -26,6 +27,7 @@ class History:
             case Planned():
                 self.checklist = event.checklist
             case Resumed():
+                self.was_resumed = True
                 self._inherited = len(self.steps) + bool(self.unsettled)
             case Acting():
                 self.unsettled = event if event.risk else None

@@ -1,7 +1,9 @@
 """A reasoner that proposes the recorded steps, so that a replay passes the same guard as any run."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
@@ -9,6 +11,7 @@ from ...actions import FINISH
 from ...models.reasoner import Proposal, Reasoner, Situation, Verdict
 from ...ranking import bm25
 from ...state import Candidate, Command, Evidence, Finding, Observation, Prediction, Step
+from ...tools.secrets import origin_of
 from ...world.elements import fingerprint, retarget
 from .reading import todays_answer
 from .script import Script
@@ -38,7 +41,7 @@ class Replayer:
             except _Drift as drift:
                 situation.meter.notice(f"Replay hands over to the planner: {drift}.")
                 situation.scratch["handed over"] = True
-        return self._planner.propose(situation)
+        return self._planner.propose(_unmarked(situation))
 
     def _next(self, situation: Situation) -> Candidate:
         steps, done, page = self._script.steps, len(situation.history), situation.observation
@@ -51,7 +54,8 @@ class Replayer:
         step = steps[done]
         if step.command.name == "click_at":
             raise _Drift(f"step {done + 1} goes by position")
-        command = retarget(step.command, step.target, page)
+        start = situation.history[0].url if done else page.url
+        command = retarget(_moved(step.command, self._script.start_url, start), step.target, page)
         command = command and retarget(command, step.onto, page, "to")
         if command is None:
             names = " or ".join(repr(each.name) for each in (step.target, step.onto) if each)
@@ -105,10 +109,10 @@ class Replayer:
         return [score / (score + 10) for score in bm25(goal, texts)]
 
     def judge(self, situation: Situation, candidates: Sequence[Candidate]) -> list[float | None]:
-        return self._planner.judge(situation, candidates)
+        return self._planner.judge(_unmarked(situation), candidates)
 
     def ground(self, situation: Situation, candidate: Candidate) -> list[Command]:
-        return self._planner.ground(situation, candidate)
+        return self._planner.ground(_unmarked(situation), candidate)
 
     def extract(self, situation: Situation, question: str) -> Finding | None:
         return self._planner.extract(situation, question)
@@ -116,6 +120,23 @@ class Replayer:
 
 def _is_replaying(situation: Situation) -> bool:
     return "handed over" not in situation.scratch and all(step.intent.startswith(_MARK) for step in situation.history)
+
+
+def _unmarked(situation: Situation) -> Situation:
+    """The planner reads its progress from the intents, so it gets them as they were recorded."""
+    history = [step.model_copy(update={"intent": step.intent.removeprefix(_MARK)}) for step in situation.history]
+    return replace(situation, history=history)
+
+
+def _moved(command: Command, recorded_start: str, start: str) -> Command:
+    """A replay that starts on another copy of the site stays on that copy."""
+    url = command.args.get("url")
+    if not isinstance(url, str) or origin_of(url) != origin_of(recorded_start):
+        return command
+    here = urlsplit(start)
+    return Command(
+        name=command.name, args={"url": urlsplit(url)._replace(scheme=here.scheme, netloc=here.netloc).geturl()}
+    )
 
 
 def _check(recorded: Step, repeated: Step, page: Observation, page_before: Observation | None) -> None:

@@ -3,6 +3,7 @@ import pytest
 from sira import Browser, SetupError, create_sira, replay
 from support.model import FakeModel, chain, click, do, fill, finish
 from support.shop import buyer, orders, stock
+from support.site import Site
 
 SEARCH = '<form action="/parts"><label>Part <input name="part"></label><button>Search</button></form>'
 REDESIGNED = """<nav><a href="/help">Search tips</a><button>Menu</button></nav><h2>Find it fast</h2>
@@ -85,3 +86,11 @@ def test_a_replay_needs_consent_of_its_own(site):
     result, model = repeat(run_id, data={"name": "Grace"}, approve=lambda request: True)
     assert (result.status, model.requests) == ("success", [])
     assert [order["name"] for order in orders(site)] == ["Ada", "Grace"]
+
+
+def test_a_replay_on_another_copy_of_the_site_stays_there(parts):
+    with FakeModel(policy=[do("navigate", parts.url("/parts")), finish("$2.50", "$2.50")]) as model:
+        solved = create_sira(model.chat(), Browser(parts.url())).invoke({"messages": "What does a bolt cost?"})
+    with Site(parts.pages) as copy:
+        result, _ = repeat(solved["result"].run_id, environment=Browser(copy.url()))
+    assert (result.status, len(parts.sent("/parts")), len(copy.sent("/parts"))) == ("success", 1, 1)

@@ -4,12 +4,12 @@ import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
-from sira import Browser, Decision, create_sira
+from sira import Browser, Decision, SetupError, create_sira
 from sira.journal.store import read_journal
 from sira.runtime.visit import close_paused
 from support.model import FakeModel, chain, click, do, fill, finish, predicts
 from support.shop import buyer, orders, stock
-from support.site import Reply
+from support.site import Reply, redirect
 
 THREAD = {"configurable": {"thread_id": "t"}}
 
@@ -110,6 +110,17 @@ def test_a_new_browser_gets_the_login_and_the_form_back(site, start):
     assert resume(True).status == "success"
     assert orders(site) == [{"item": "lamp", "name": "Ada", "quantity": "1"}]
     assert len([hit for hit in site.sent("/enter") if "Sec-Purpose" not in hit.headers]) == 1
+
+
+def test_a_site_that_is_down_does_not_cost_the_paused_run(site, start):
+    paused, resume = start()
+    close_paused(paused.run_id)
+    front_page, site["/"] = site.pages["/"], redirect("http://127.0.0.1:1/")
+    with pytest.raises(SetupError, match="start URL"):
+        resume(True)
+    site["/"] = front_page
+    assert resume(True).status == "success"
+    assert len(orders(site)) == 1
 
 
 def test_it_asks_again_when_the_form_is_no_longer_what_was_approved(site, start):

@@ -15,7 +15,7 @@ from support.command import browsers, processes_using, sira_forked, sira_here
 from support.model import FakeModel
 from support.shop import buyer, orders, stock
 
-EVENTS_IN_A_RUN = 23
+EVENTS_IN_A_RUN = 22
 
 
 def wait_until(condition, seconds=60):
@@ -86,4 +86,6 @@ def test_a_signal_stops_a_run_that_waits_for_its_model_and_it_can_be_resumed(num
     finally:
         launch.model.before = None
         released.set()
-    assert (sira_here(capfd, "resume", journal_of(home).parent.name).code, len(orders(site))) == (0, 1)
+    run_id = journal_of(home).parent.name
+    assert (sira_here(capfd, "resume", run_id, "--reject").code, orders(site)) == (2, [])
+    assert (sira_here(capfd, "resume", run_id).code, len(orders(site))) == (0, 1)

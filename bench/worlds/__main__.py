@@ -32,7 +32,7 @@ def _parser() -> argparse.ArgumentParser:
     search.add_argument("--placement", choices=("original", "zipf"), default="original")
     search.add_argument("--repeats", type=_positive, default=5, help="random tie-breaks per game")
     rules = commands.add_parser("rules", help="learn rules on ALFWorld's seen games, test them on the unseen")
-    rules.add_argument("--every", type=_positive, default=3, metavar="N", help="train on every Nth seen game")
+    rules.add_argument("--every", type=_positive, default=3, metavar="N", help="use every Nth game of both splits")
     rules.add_argument("--draws", type=_positive, default=40, help="random commands per state")
     solutions = commands.add_parser("solutions", help="play each engine's own solution")
     solutions.add_argument("world", choices=WORLDS)
@@ -54,8 +54,8 @@ def _report(args: argparse.Namespace) -> str:
             episodes = episodes_of("alfworld", "unseen", args.data, args.placement)
             return asyncio.run(search_table(episodes[: args.limit], args.repeats))
         case "rules":
-            training, held_out = find_games(args.data, "seen")[:: args.every], find_games(args.data)[: args.limit]
-            return asyncio.run(validity_table(training, held_out, args.draws))
+            training, held_out = (find_games(args.data, split)[:: args.every] for split in ("seen", "unseen"))
+            return asyncio.run(validity_table(training, held_out[: args.limit], args.draws))
         case "solutions":
             episodes = sample(episodes_of(args.world, "unseen", args.data), per_task=args.per_task)
             return asyncio.run(solutions_report(episodes[: args.limit]))

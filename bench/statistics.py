@@ -43,4 +43,6 @@ def paired_interval(groups: Sequence[Sequence[float]]) -> tuple[float, float]:
     sums, sizes = np.array([sum(group) for group in groups]), np.array([len(group) for group in groups])
     drawn = np.random.default_rng(0).integers(len(groups), size=(_RESAMPLES, len(groups)))
     low, high = np.percentile(sums[drawn].sum(axis=1) / sizes[drawn].sum(axis=1), [2.5, 97.5])
-    return float(low), float(high)
+    # Resampling equal groups shows no doubt at all, though a share of different ones may have gone unseen.
+    margin = wilson(0, len(groups))[1] if math.isclose(low, high) else 0.0
+    return max(-1.0, float(low) - margin), min(1.0, float(high) + margin)

@@ -46,6 +46,10 @@ def test_the_bootstrap_resamples_whole_families():
     assert paired_interval([[each] for family in families for each in family]) == pytest.approx((0.37, 0.63), abs=0.02)
 
 
+def test_agents_that_never_differ_on_a_few_tasks_are_not_proved_equal():
+    assert paired_interval([[0]] * 20) == pytest.approx((-0.161, 0.161), abs=1e-3)
+
+
 def test_modes_are_compared_task_by_task():
     first, second = [1, 1, 0, 0, 0, 0], [1, 0, 1, 1, 1, 0]
     episodes = [

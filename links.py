@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from .state import Element, Page
@@ -52,14 +53,29 @@ def links_of(page: Page) -> dict[str, list[Element]]:
     """The page's links to other pages that are safe to follow, by address."""
     links: dict[str, list[Element]] = {}
     neighbours = Counter(element.context for element in page.elements if element.href)
+    names = {element.name for element in page.elements}
+    glosses = {
+        line.text: f"{line.text}: {following.text}"
+        for line, following in pairwise(page.passages)
+        if line.text in names and following.heading == line.heading and _is_gloss(following.text, names)
+    }
     for element in page.elements:
         if element.href and not element.disabled:
+            if element.name in glosses and element.landmark in ("", "main"):
+                element = element.model_copy(update={"context": glosses[element.name]})
             # The line around a menu's link is only the rest of the menu.
-            if neighbours[element.context] >= _MENU_LINKS and element.name in element.context:
+            elif neighbours[element.context] >= _MENU_LINKS and element.name in element.context:
                 element = element.model_copy(update={"context": ""})
             links.setdefault(page_address(element.href), []).append(element)
     links.pop(page_address(page.url), None)
     return {url: found for url, found in links.items() if is_page(url) and looks_read_only(url, found[0].name)}
+
+
+def _is_gloss(text: str, names: set[str]) -> bool:
+    """A line that describes the link above it, as in an index or on a card."""
+    parts = text.split()
+    is_next_entry = any(" ".join(parts[:count]) in names for count in range(1, min(len(parts), 8) + 1))
+    return len(parts) > 2 and text not in names and not is_next_entry
 
 
 def best_label(links: Sequence[Element], fit: Callable[[str], float]) -> str:
@@ -71,7 +87,7 @@ def best_label(links: Sequence[Element], fit: Callable[[str], float]) -> str:
 def _label(link: Element) -> str:
     """The link's text, and the line that it stands in when it has few words of its own."""
     name = " ".join(link.name.split())
-    if len(name.split()) >= _PROSE_WORDS or link.context in name:
+    if link.context in name or (len(name.split()) >= _PROSE_WORDS and not link.context.startswith(f"{name}: ")):
         return name[:_MAX_LABEL]
     return (link.context if link.context.startswith(name) else f"{name}: {link.context}")[:_MAX_LABEL]
 
@@ -79,7 +95,10 @@ def _label(link: Element) -> str:
 def describe_link(url: str, label: str) -> str:
     """What is known of a page before it is opened: its link's label and the end of its address."""
     path = re.sub(r"\.\w{2,5}$", "", unquote(url.partition("://")[2].partition("/")[2].partition("?")[0]))
-    return f"{label} ({' '.join(re.findall(r'[a-zA-Z0-9]+', path)[-4:])})".removesuffix(" ()")
+    ending = " ".join(re.findall(r"[a-zA-Z0-9]+", path)[-4:])
+    if path.rpartition("/")[2] == "index":  # a folder's own page, unlike `update-index`
+        ending = f"{ending.removesuffix('index')}/ index"
+    return f"{label} ({ending})" if ending else label
 
 
 @lru_cache(maxsize=10_000)

@@ -31,6 +31,7 @@ class Errand:
     forbidden: str
     page: Observation
     progress: Progress
+    is_last: bool
     before: frozenset[str] | None  # the page's passages before the last step; None after a resume
 
     @property
@@ -52,11 +53,16 @@ def act(errand: Errand, proof: Proof = "full") -> Candidate | Done | None:
     filling = find_filling(task, errand.data, page, "none" if under_way else proof)
     if filling and not (filling.submit and _was_sent(filling.submit, errand)):
         return _work_on(filling, errand)
-    if last and (Move.FILL.made(last) or Move.PICK.made(last)) and last.result.changed:
+    options = [each for each in usable(page) if each.role == "option" and not progress.tried(each)]
+    if task.enters and (named := [each for each in options if each.name in {value.text for value in task.values}]):
+        return Move.PICK.click(named[0])
+    if last and (Move.FILL.made(last) or Move.PICK.made(last)) and last.result.changed and not task.button:
         return _outcome(errand)  # the field took effect at once and is gone
     if advanced and (following := _following_stage(errand)):
         return _press(following, errand)
-    button = find_button(task, page) or find_button(task, page, [v for v in task.values if v.cue or "add" in task.acts])
+    button = find_button(task, page) or find_button(
+        task, page, [v for v in task.values if v.cue or task.enters or "add" in task.acts]
+    )
     if button and not _was_sent(button, errand) and _needs_no_value(button, errand):
         return _press(button, errand)
     if "buy" in task.acts and not terms(task.subject):
@@ -77,6 +83,8 @@ def _was_sent(button: Element, errand: Errand) -> bool:
 
 def _needs_no_value(button: Element, errand: Errand) -> bool:
     """A form's own button is not pressed while the form is the wrong one for the values."""
+    if errand.task.enters and not errand.progress.made(Move.FILL, Move.PICK):
+        return False
     if not button.submits or errand.task.button:
         return True
     fields = [e for e in errand.page.elements if e.form == button.form and is_field(e) and not is_search_box(e)]
@@ -147,7 +155,8 @@ def _after_pressing(errand: Errand, step: Step) -> Candidate | Done:
             return _work_on(filling, errand)
         if step.target and step.target.href and (button := find_button(task, page)) and is_button(button):
             return _press(button, errand)
-    if not (step.result.changed or step.result.navigated or step.result.wrote or errand.news):
+    had_effect = step.result.changed or step.result.navigated or step.result.wrote or errand.news
+    if not had_effect and (errand.is_last or not task.button):
         if progress.steps[-1] is step:
             return Move.WAIT.by("wait", "the page's reply", seconds=1)
         return give_up(f"{step.intent} changed nothing on the page.")

@@ -8,7 +8,9 @@ from ...state import Element, Page
 from .goal import Task, Value
 from .vocabulary import INTO_CART, ONWARD, TOWARDS_PAYING, acts_of, coverage, mentions, terms
 
-_GENERIC = frozenset(terms("item product entry record row one new now all data details information out up done"))
+_GENERIC = frozenset(
+    terms("item product entry record row one new now all data details information out up done text fields input")
+)
 
 
 def usable(page: Page) -> list[Element]:
@@ -81,7 +83,10 @@ def find_button(task: Task, page: Page, entered: Sequence[Value] = ()) -> Elemen
     """The button, or link, that does the task or opens its form. None when several fit equally well."""
     fitting: list[tuple[float, Element]] = []
     for control in usable(page):
-        if control.role not in ("button", "link", "menuitem") or control.disabled:
+        if (
+            control.role not in ("button", "link", "menuitem", *(("tab", "clickable") if task.button else ()))
+            or control.disabled
+        ):
             continue
         does_it = is_asked(task, control) or ("buy" in task.acts and INTO_CART.match(control.name))
         names_it = is_button(control) and not acts_of(control.name) and _is_named_by(task, control)
@@ -90,6 +95,7 @@ def find_button(task: Task, page: Page, entered: Sequence[Value] = ()) -> Elemen
             extra = len(set(terms(control.name)) - set(terms(task.text)))
             fit = coverage(task.subject, around) + coverage(task.subject, f"{control.name} {control.context}")
             exact = sum(value.text in re.split(r"\s*[|\n]\s*", control.context) for value in task.values)
+            exact += control.name == task.button
             fitting.append((fit + exact - 0.1 * extra + 0.05 * is_button(control), control))
     best = max((fit for fit, _ in fitting), default=0.0)
     tied = [control for fit, control in fitting if fit == best]

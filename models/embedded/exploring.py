@@ -19,6 +19,8 @@ MAX_LOADS = 56
 _ENOUGH = 0.35  # below this a passage is not about the question
 _BEYOND_DOUBT = 0.55  # below this, each word of the question must have its like in the answer
 _GOOD_LEAD = 0.5
+_ANY_LEAD = 0.4  # a link can hide the answer whatever its words, so a middling passage ends no search early
+_LINK_WEIGHT = 0.35  # between two answers, the link that led to each counts too
 _CAUTION = 0.25  # how far an answer must beat the best lead at first
 _TIRING = 0.015  # by how much that falls with each page that brings nothing better
 _ALREADY_READ = 0.3  # scripts or a login may show more than the preview did
@@ -35,6 +37,7 @@ class Exploration:
     foreseen: dict[str, tuple[Reading | None, float, int]] = field(
         default_factory=dict[str, tuple[Reading | None, float, int]]
     )
+    promises: dict[str, float] = field(default_factory=dict[str, float])
     login_page: str = ""
     looks: int = 0
     last_page: Page | None = None
@@ -67,7 +70,7 @@ class Exploration:
         spent = _is_spent(situation)
         best, found_at, observed = self._best(situation, progress)
         patience = _CAUTION - _TIRING * (self.looks - found_at)
-        if best and (spent or best.exact or not leads or best.score >= leads[0].promise + patience):
+        if best and (spent or best.exact or not leads or best.score >= max(leads[0].promise, _ANY_LEAD) + patience):
             return self._settle(best, observed, situation, progress, leads)
         if spent or not leads:
             return [give_up(self._why_not())]
@@ -108,6 +111,7 @@ class Exploration:
             for lead in find_leads(self.task, situation, progress, self.trail)
         }
         closed = progress.addresses | {page_address(situation.observation.url)}
+        self.promises |= {url: max(lead.promise, self.promises.get(url, 0.0)) for url, lead in leads.items()}
         for url, (_, worth, _) in self.foreseen.items():
             preview = situation.previews[url]
             lead = leads.pop(url, None) or Lead(0.0, visit(url, preview.title), url)
@@ -125,7 +129,11 @@ class Exploration:
                 for url, (reading, _, at) in self.foreseen.items()
                 if reading and url not in closed and page_address(reading.url) not in closed
             ]
-        return max(options, key=lambda option: option[0].score, default=(None, 0, False))
+        return max(options, key=lambda option: self._standing(option[0]), default=(None, 0, False))
+
+    def _standing(self, reading: Reading) -> float:
+        promise = self.promises.get(page_address(reading.url), 0.8 * reading.score)
+        return reading.exact + (1 - _LINK_WEIGHT) * reading.score + _LINK_WEIGHT * min(promise, reading.score + 0.1)
 
     def _settle(
         self, best: Reading, observed: bool, situation: Situation, progress: Progress, leads: list[Lead]

@@ -119,7 +119,7 @@ def _filling(task: Task, data: Sequence[Value], form: Form, page: Page) -> Filli
     # A value with no cue goes to the one place that is left for free text, unless it names something on the page.
     placed = {entry.value for entry in entries}
     loose = [v for v in task.values if v.origin == "quoted" and v not in placed and not v.secret]
-    loose = [value for value in loose if not mentions(page.full_text, value.text)]
+    loose = [value for value in loose if task.enters or not mentions(page.full_text, value.text)]
     taken = {entry.field.ref for entry in entries}
     free = [
         f for f in fields if f.role == "textbox" and f.input_type in ("", "text", "textarea") and f.ref not in taken

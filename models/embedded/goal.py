@@ -33,6 +33,9 @@ _A_NOUN = pattern(
     r"(e-?mail|message|comment|order|contact|type|start|new|request|post|rate|reply|pin|schedule|return)\b"
     r"(?! (the|an?|my|it|them|us|to|for)\b| \d+ [a-z])"
 )
+_INTO_FIELD = pattern(r"\s+(?:in|into|as)\s+(?:the|my|your)\s+([\w -]+?)(?: fields?| box| and |[,.]|\s*$)")
+_ANY_FIELD = pattern(r"(text|input)? ?(field|box|area)?s?")
+_LABELLED = pattern(r"\b(label+ed|named|called|marked|that says|with the text) \0+")
 _NAMING = pattern(r"\b(of|for|from|in|on|by|about)( the)?$")
 _PLACE = pattern(r"(according to|in|on|under|from|at|using)\s+(?=[^,?]*$)")
 _MANNER = pattern(
@@ -70,6 +73,11 @@ class Task:
     button: str = ""  # a control that the goal names
     route: tuple[str, ...] = ()  # what the goal says to open on the way
     query: str = ""  # what it says to search for
+
+    @property
+    def enters(self) -> bool:
+        """Whether it says outright to type or choose its values."""
+        return bool(self.values and _FILL.match(self.text))
 
 
 @dataclass(frozen=True)
@@ -157,7 +165,10 @@ def _task(clause: str) -> Task:
         button = re.split(r" (?:button|link|next to|for|of|in|on)\b", _masked(text[verb.end() :]))[0]
         named = text[verb.end() :][: len(button)]
         rest = text[verb.end() + len(named) :]
-        name = " ".join(keywords(named)) or named
+        if label := _LABELLED.search(_masked(text)):
+            named, rest = text[label.end(1) + 1 : label.end()], text[label.end() :]
+        quoted = _QUOTED.search(named)
+        name = quoted[0][1:-1] if quoted else " ".join(keywords(named)) or named
         return Task("do", text, rest, acts_of(name), _values(rest), button=name)
     if acts or _FILL.match(text) or _SUBMIT.match(text):
         subject = re.sub(r"^\S+( (up|out|in|on|off)\b)?", "", text).strip()
@@ -212,9 +223,7 @@ def _values(text: str) -> tuple[Value, ...]:
 
 def _cue(before: str, after: str, opening: str, written: str) -> str:
     """The words of the goal that say which field a value is for."""
-    if field := pattern(r"\s+(?:in|into|as)\s+(?:the|my|your)\s+([\w -]+?)(?: field| box| and |[,.]|\s*$)").match(
-        after
-    ):
+    if (field := _INTO_FIELD.match(after)) and not _ANY_FIELD.fullmatch(field[1]):
         return field[1]
     if re.fullmatch(r"\S+@\S+", written) and not pattern(r"mail|user").search(before):
         return "email"

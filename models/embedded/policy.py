@@ -93,7 +93,7 @@ def _advance(goal: Goal, task: Task, situation: Situation, progress: Progress) -
     if task.kind == "do":
         last = progress.last
         before = notes_of(situation).pages.get(_position(history, last)) if last else None
-        errand = Errand(task, exploration.data, goal.forbidden, page, progress, before)
+        errand = Errand(task, exploration.data, goal.forbidden, page, progress, task is goal.tasks[-1], before)
         outcome = act(errand) or (None if exploration.has_good_lead(situation, progress) else act(errand, "some"))
     elif task.kind == "ask":
         outcome = _look_up(task, exploration.data, page, progress)

@@ -4,6 +4,7 @@ import heapq
 import re
 from dataclasses import dataclass, replace
 
+from ...links import links_of
 from ...state import Page
 from .buttons import rival_words
 from .embedding import load_embedder
@@ -124,6 +125,11 @@ def _shortlist(task: Task, units: list[_Unit], title: str) -> list[_Unit]:
     return list(dict.fromkeys([*(units[index] for index in best), *opening]))
 
 
+def _is_prose(text: str) -> bool:
+    """Neither a fragment nor program code."""
+    return len(text.split()) >= _SENTENCE_WORDS and len(re.findall(r"[=_{}\[\]]", text)) < len(text) / 40
+
+
 def _is_exact(task: Task, unit: _Unit, title: str) -> bool:
     names, expected = _names(task), _expected(task)
     if not names or not all(mentions(f"{title}\n{unit.text}", name) for name in names):
@@ -155,25 +161,27 @@ def _score(task: Task, unit: _Unit, title: str, fit: float, topic: float) -> flo
         score = score + 0.1 if shows_it else score * 0.7
     if not all(mentions(context, name) for name in names):
         score *= 0.6 if standalone or " | " in unit.quote or any(value.identifies for value in task.values) else 0.8
-    if not standalone and len(unit.answer.split()) < _SENTENCE_WORDS and _WANTS_PROSE.match(task.text):
+    if not standalone and not _is_prose(unit.answer) and _WANTS_PROSE.match(task.text):
         score *= 0.85
     label, colon, _ = unit.answer.partition(": ")
-    if (
-        colon and terms(task.subject)[:1] and terms(task.subject)[0] in terms(label[:40])
-    ):  # "which customer": "Customer: …"
+    # "Which customer…" is answered by "Customer: …".
+    if colon and any(term in terms(label[:40]) for term in terms(task.subject)[:1]):
         score += 0.06
     if unit.opens_page:
         score += 0.1 * max(topic, 0.0)
     if unit.points_away and not standalone:
         score *= 0.75
-    if (expected or " | " in unit.quote) and _is_about_a_sibling(task, context):
+    if (expected or " | " in unit.quote) and _is_about_a_sibling(task, unit, title):
         score *= 0.35
     return score
 
 
-def _is_about_a_sibling(task: Task, context: str) -> bool:
+def _is_about_a_sibling(task: Task, unit: _Unit, title: str) -> bool:
     """The price of the red kettle is no answer about the blue one."""
-    rivals = rival_words(terms(task.subject), context)
+    is_prose = _is_prose(unit.answer) and " | " not in unit.quote
+    naming = f"{title}\n{unit.heading}\n{'' if is_prose else unit.answer}"
+    rivals = rival_words(terms(" ".join(topic_words(task.subject))), naming)
+    rivals = [(wanted, found) for wanted, found in rivals if wanted not in terms(unit.answer)]
     return any(load_embedder().similarity(wanted, [found])[0] >= _LIKE_MEANING + 0.1 for wanted, found in rivals)
 
 
@@ -206,7 +214,7 @@ def _headings(page: Page) -> list[_Unit]:
 def _units(task: Task, page: Page) -> list[_Unit]:
     """Every passage that says something: not a heading, a menu, a label or an echo of the question."""
     controls = {element.name for element in page.elements}
-    links = {element.name for element in page.elements if element.href and len(element.name) > 2}
+    links = {link.name for found in links_of(page).values() for link in found if len(link.name) > 2}
     control_terms = {term for name in controls for term in terms(name)}
     asked = set(terms(task.text))
     units: list[_Unit] = []
@@ -220,13 +228,18 @@ def _units(task: Task, page: Page) -> list[_Unit]:
         is_heading = text.rstrip("¶# ") == heading
         is_header = len(cells) > 1 and not columns and not re.search(r"\d|@", text) and not _is_pair(cells, page, index)
         own = set(terms(text))
-        is_menu = text in controls or (not columns and own <= control_terms and _is_only_controls(text, controls))
+        is_menu = text in controls or (len(own - control_terms) <= 2 and _is_only_controls(text, controls))
         if not (
             is_heading or is_header or is_menu or own <= asked or text.endswith("?") or _NO_RESULTS.search(text[:120])
         ):
             answer = _labelled(cells, columns) if len(cells) > 1 else f"{label} {text}".strip()
-            leads_with_link = _starts_with_link(text, links) or (label.rstrip(":") in links)
-            opens_page = not opened and len(text.split()) >= _SENTENCE_WORDS and bool(heading) and text.endswith(".")
+            leads_with_link = _starts_with_link(text, links) or (index > 0 and page.passages[index - 1].text in links)
+            opens_page = (
+                not (opened or leads_with_link)
+                and len(text.split()) >= _SENTENCE_WORDS
+                and bool(heading)
+                and text.endswith(".")
+            )
             opened = opened or opens_page
             unit = _Unit(index, text, answer, heading, leads_with_link, opens_page)
             units.append(unit if len(text) <= _MAX_QUOTE else _shortened(unit, asked))
@@ -262,7 +275,9 @@ def _labelled(cells: list[str], columns: list[str]) -> str:
 
 
 def _is_only_controls(text: str, names: set[str]) -> bool:
-    return len(text) < 300 and sum(len(name) for name in names if name in text) > 0.7 * len(text.replace(" | ", " "))
+    held = [name for name in names if name and name in text] if len(text) < 300 else []
+    is_row = " | " in text and (len(held) < 2 or bool(re.search(r"[\d@]", text)))
+    return not is_row and sum(map(len, held)) > 0.7 * len(text.replace(" | ", " "))
 
 
 def _starts_with_link(text: str, links: set[str]) -> bool:

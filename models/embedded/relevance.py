@@ -10,8 +10,8 @@ from .vocabulary import acts_of, coverage, mentions, pattern
 # A page that lists others says little about the goal, yet leads to the page that does.
 _LISTS_ALL = pattern(r"\b(site ?map|contents|all \w+|a-z|catalog(ue)?|(module|topic|command) index)\b")
 _LISTS_SOME = pattern(
-    r"\b(index|reference|guides?|topics|manual|docs|documentation|how-?tos?|faqs?|help|support|knowledge|articles"
-    r"|products|shop|categories|browse|menu|more|settings|account|about)\b"
+    r"(?<![\w-])(index|reference|guides?|topics|manual|docs|documentation|how-?tos?|faqs?|help|support|knowledge|articles"
+    r"|products|shop|categories|browse|menu|more|settings|account|about)(?![\w-])"
 )
 _RECORD = pattern(r"\([\w ]*\b\d+\b[\w ]*\)$")  # an address with an id in it
 _ANOTHER_RECORD = 0.4
@@ -48,7 +48,7 @@ def _hub_worth(text: str) -> float:
     name, _, address = text.rpartition(" (") if text.endswith(")") else (text, "", "")
     name = name.partition(": ")[0]
     if len(name.split()) > 5 or acts_of(name):
-        return 0.15 * address.endswith("index)")
+        return 0.15 * address.endswith("/ index)")
     if _LISTS_ALL.search(name):
         return 0.33
-    return 0.15 * bool(_LISTS_SOME.search(name)) + 0.15 * address.endswith("index)")
+    return 0.15 * bool(_LISTS_SOME.search(name)) + 0.15 * address.endswith("/ index)")

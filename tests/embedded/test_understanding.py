@@ -13,7 +13,8 @@ HELP = """<title>Acme</title><h1>About us</h1><p>Acme was founded in 1987 by Mar
 <h2>Shipping</h2><table><tr><th>Destination<th>Cost<tr><td>Ireland<td>£3.95<tr><td>Canada<td>£14.00</table>
 <h2>Red kettle</h2><p>£24.00</p><h2>Paying</h2><p>We take Visa and PayPal.</p>
 <h2>Orders</h2><table><tr><th>Order<th>Date<th>Status<th>
-<tr><td>41<td>Jan. 16, 2031<td>Paid<td><button>Cancel</button><tr><td>16<td>May 2, 2031<td>Packing<td><button>Cancel</button></table>"""
+<tr><td>41<td>Jan. 16, 2031<td>Paid<td><button>Cancel</button>
+<tr><td>16<td>May 2, 2031<td>Packing<td><button>Cancel</button></table>"""
 
 
 def observed(html):
@@ -57,6 +58,35 @@ def test_a_goal_is_split_only_where_a_new_task_starts(goal, tasks):
 def test_it_quotes_the_right_passage_or_none(question, answer):
     command = first_command(question, HELP)
     assert (command.name, command.args.get("answer")) == ("finish" if answer else "give_up", answer)
+
+
+def test_prose_is_not_taken_for_a_siblings_answer():
+    html = "<h1>Returns</h1><p>You have 45 days to send back anything that you no longer want, tents included.</p>"
+    assert "45 days" in first_command("How long do I have to send back a tent?", html).args["answer"]
+
+
+def test_an_indexs_description_leads_to_its_page_and_is_no_answer():
+    html = """<h1>Commands</h1><dl><dt><a href=/a>tool-ls</a><dd>List the contents of a folder.
+    <dt><a href=/b>tool-mv</a><dd>Move or rename a file or a folder.</dl>"""
+    assert observed(html).element(first_command("How do I rename a file?", html).args["ref"]).name == "tool-mv"
+
+
+def test_a_middling_passage_does_not_end_the_search_while_links_remain():
+    html = "<title>Tents</title><h1>Tents</h1><p>Shelters that pitch in five minutes.</p><a href=/c>Customer care</a>"
+    assert first_command("How long do I have to send back a tent?", html).name == "click"
+
+
+@pytest.mark.parametrize(
+    ("goal", "name", "text"),
+    [
+        ('Enter "Jo" into the text field and press Submit', "", "Jo"),
+        ('Click the button labelled "No"', "No", None),
+    ],
+)
+def test_a_goal_may_spell_out_the_steps(goal, name, text):
+    html = f"<p>{goal}</p><input><button>Submit</button><button>No thanks</button><button>No</button>"
+    command = first_command(goal, html)
+    assert (observed(html).element(command.args["ref"]).name, command.args.get("text")) == (name, text)
 
 
 def test_a_number_in_a_date_does_not_name_a_row():

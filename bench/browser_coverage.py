@@ -23,16 +23,20 @@ _MISSES = """(() => {
   const listed = new Set(%s.map((ref) => { try { return __sira.elementOf(ref) } catch {} }));
   const isVisible = (element) => {
     const box = element.getBoundingClientRect();
-    return element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) && box.width > 1 && box.height > 1;
+    return element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) && box.width > 1 &&
+    box.height > 1;
   };
-  const listens = (element) => ["click", "dblclick", "mousedown", "mouseup"].some((type) => getEventListeners(element)[type]);
+  const listens = (element) => ["click", "dblclick", "mousedown", "mouseup"].some((type) =>
+    getEventListeners(element)[type]);
   const isTarget = (element) => element.matches("a[href],button,input,select,textarea") || listens(element);
   const isListed = (element) => listed.has(element) || listed.has(element.control) ||
     listed.has(element.parentElement.closest("a,button,[role=tab],[role=button]") ?? 0) ||
-    (!element.matches("a,button,input,select,textarea") && [...element.querySelectorAll("*")].some((part) => listed.has(part)));
+    (!element.matches("a,button,input,select,textarea") && [...element.querySelectorAll("*")].some((part) =>
+    listed.has(part)));
   listed.delete(undefined);
   const targets = [...document.body.querySelectorAll("*")].filter((element) => isVisible(element) && isTarget(element));
-  return [targets.length, targets.filter((element) => !isListed(element)).map((element) => element.outerHTML.slice(0, 90))];
+  return [targets.length, targets.filter((element) => !isListed(element)).map((element) =>
+    element.outerHTML.slice(0, 90))];
 })()"""
 
 

@@ -69,10 +69,13 @@ def test_missing_removed_and_stale_elements_have_no_effect(page):
 
 
 def test_covered_and_disabled_elements_have_no_effect(page):
-    page.show("""<input type=checkbox aria-label=Agree><input aria-label=Name><select aria-label=Size><option>S<option>L</select>
+    page.show("""<input type=checkbox aria-label=Agree><input aria-label=Name><select
+          aria-label=Size><option>S<option>L</select>
         <p style="margin-top:2000px"><a href=/far>Far</a></p>
-        <div id=veil style="position:fixed;inset:0;background:#0008">Cookies? <button disabled onclick="fetch('/hit')">Off</button>
-        <div role=button aria-disabled=true onclick="fetch('/hit')">Greyed</div><button onclick="veil.remove()">Fine</button></div>""")
+        <div id=veil style="position:fixed;inset:0;background:#0008">Cookies? <button disabled
+          onclick="fetch('/hit')">Off</button>
+        <div role=button aria-disabled=true onclick="fetch('/hit')">Greyed</div><button
+          onclick="veil.remove()">Fine</button></div>""")
     assert [one.name for one in page.see().elements if one.covered] == ["Agree", "Name", "Size", "Far"]
     for action, name, args in [("click", "Agree", {}), ("type", "Name", {"text": "x"}), ("click", "Far", {})]:
         assert "covered by <div#veil> Cookies?" in page.act(action, name, **args).error
@@ -180,7 +183,8 @@ def test_requests_timers_and_redirects_are_waited_for(page):
     page.site["/slow"] = lambda hit: time.sleep(0.3) or "fetched"
     page.site["/hop"], page.site["/end"] = "<script>setTimeout(() => location = '/end', 100)</script>", "The end"
     page.show("""<p id=out></p><a href=/hop>Hop</a><button onclick="setTimeout(async () => {
-        const text = await (await fetch('/slow')).text(); setTimeout(() => out.innerText = text, 200) }, 200)">Load</button>""")
+        const text = await (await fetch('/slow')).text(); setTimeout(() =>
+          out.innerText = text, 200) }, 200)">Load</button>""")
     assert "fetched" in page.do("click", "Load").summary
     page.do("click", "Hop")
     assert page.see().text == "The end"
@@ -197,7 +201,8 @@ def test_a_spinner_is_waited_out_although_a_request_never_ends(page):
 
 def test_a_page_that_never_rests_can_be_used(page):
     page.show("""<p id=clock></p><button onclick="fetch('/hit')">Go</button><script>
-        setInterval(() => clock.innerText = Date.now(), 10); (function draw() { requestAnimationFrame(draw) })()</script>""")
+        setInterval(() => clock.innerText = Date.now(), 10); (function draw()
+          { requestAnimationFrame(draw) })()</script>""")
     page.do("click", "Go")
     assert len(page.site.sent("/hit")) == 1
 
@@ -230,3 +235,38 @@ def test_going_back_never_sends_a_form_again(page):
     page.do("click", "Home")
     page.act("back")
     assert len(page.site.sent("/order", "POST")) == 1
+
+
+def test_links_with_a_download_attribute_are_waited_for(page):
+    page.site["/late"] = lambda hit: time.sleep(0.5) or "a,b"
+    page.show("""<a href=/late download=late.csv>Late</a><button onclick="save()">Made</button><script>
+        const href = URL.createObjectURL(new Blob(["made"]));
+        const save = () => Object.assign(document.createElement("a"), {href, download: "made.txt"}).click()</script>""")
+    for name, content in (("Late", "a,b"), ("Made", "made")):
+        page.do("click", name)
+        assert Path(page.see().downloads[-1]).read_text() == content
+
+
+def test_a_page_that_reloads_itself_holds_nothing_up(page):
+    page.show("<script>setTimeout(() => location.reload(), 200)</script>Again")
+    assert len(page.site.sent("/")) > 1
+    page.site["/"] = "Still"
+    page.do("wait", seconds=0.3)
+    assert page.see().text == "Still"
+
+
+def test_a_navigation_that_loads_nothing_is_a_failure(page):
+    page.site["/empty"] = Reply(status=204)
+    page.show("Here")
+    assert not page.act("navigate", url="/empty").ok and page.see().text == "Here"
+
+
+def test_a_body_that_never_ends_leaves_a_usable_page(page):
+    over = threading.Event()
+
+    def body():
+        yield b"<p>The first half</p>" + b" " * 2000
+        over.wait(60)
+
+    assert page.show(lambda hit: Reply(body())).text == "The first half"
+    over.set()

@@ -76,7 +76,8 @@ def outside(request):
 
 def test_every_way_out_is_blocked_and_reported(fenced, outside):
     fenced.site["/hop"] = redirect(outside.url())
-    fenced.show(f"""<a href={outside.url()}>link</a><a href=/hop>redirect</a><a href={outside.url()} target=_blank>tab</a>
+    fenced.show(f"""<a href={outside.url()}>link</a><a href=/hop>redirect</a><a
+          href={outside.url()} target=_blank>tab</a>
         <button onclick="location = '{outside.url()}'">script</button>
         <button onclick="window.open('{outside.url()}')">popup</button>
         <form method=post action={outside.url()}><button>form</button></form>""")

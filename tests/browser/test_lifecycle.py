@@ -85,7 +85,7 @@ def test_nothing_is_left_after_a_signal(scratch, number, moment):
     assert not list(scratch.iterdir())
 
 
-def test_using_the_browser_has_no_side_effects(tmp_path):
+def test_using_the_browser_has_no_side_effects(tmp_path, site):
     script = """
 import asyncio, logging, os, sys
 from asyncio.base_subprocess import BaseSubprocessTransport
@@ -104,6 +104,8 @@ assert state() == before and "posthog" not in sys.modules
     home.mkdir()
     (tmp_path / ".env").write_text("LEAKED=1")
     environment = os.environ | {"HOME": str(home), "XDG_CONFIG_HOME": str(home / ".config")}
+    environment = {name: value for name, value in environment.items() if not name.lower().endswith("_proxy")}
+    environment["https_proxy"] = site.origin  # the connection to the browser must not go through it
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
     assert not (home / ".config" / "browseruse").exists()
 
@@ -126,8 +128,9 @@ def test_a_crashed_page_recovers_and_a_crashed_browser_is_reported(site, scratch
             page.see()
 
 
-def test_a_busy_loop_is_stopped(page):
-    page.show("<button onclick='while (true) {}'>Spin</button><button onclick=\"fetch('/hit')\">Fine</button>")
+@pytest.mark.parametrize("script", ["while (true) {}", "setInterval(() => { while (true) {} }, 10)"])
+def test_a_busy_loop_is_stopped(page, script):
+    page.show(f"<button onclick='{script}'>Spin</button><button onclick=\"fetch('/hit')\">Fine</button>")
     assert "busy" in page.act("click", "Spin").error
     page.do("click", "Fine")
     assert page.site.sent("/hit")

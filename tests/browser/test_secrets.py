@@ -106,3 +106,12 @@ def test_screenshots_mask_secrets(keeper, place):
         return {image.getpixel((x, y)) for x in range(22, 70) for y in range(20, 27)} == {(0x22, 0x22, 0x22)}
 
     assert is_masked(KEY) and not is_masked("zq7-harmless")
+
+
+def test_a_secret_that_its_field_regroups_stays_hidden(keeper):
+    keeper.show(
+        """<form method=post><input aria-label=Key oninput="this.value = [...this.value].join(' ')"><button>Pay"""
+    )
+    keeper.do("type", "Key", text="{{KEY}}")
+    assert keeper.js("document.forms[0][0].value").startswith("z q 7")
+    assert keeper.find("Key").value == keeper.risk("click", "Pay").form["Key"] == "{{KEY}}"

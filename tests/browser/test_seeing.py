@@ -1,10 +1,12 @@
 import io
 
+import pytest
 from PIL import Image
 
 from sira.tools.browser import Browser
 from sira.tools.environment import Previewing, Restorable, Visual
 from sira.tools.loop import wait
+from support.site import Reply
 
 
 def test_page_reads_as_markdown_with_controls_inline(page):
@@ -81,7 +83,8 @@ def test_icons_are_named_from_whatever_the_page_offers(page):
         .star{background:url(/img/star.png)} .plus::before{content:"+"}</style>
         <button aria-label=Close>×</button><button title=Print><i></i></button>
         <a href=/h><img alt=Home width=20 height=20></a><button><svg width=9 height=9><title>Zoom</title></svg></button>
-        <button><i class="fa fa-solid fa-trash"></i></button><button><svg width=9 height=9><use href="#bell"/></svg></button>
+        <button><i class="fa fa-solid fa-trash"></i></button><button><svg width=9 height=9><use
+          href="#bell"/></svg></button>
         <span class=star></span><span class=plus></span><span class=reply></span><div style="background:#f00"></div>
         <button><b style="position:absolute;clip:rect(0,0,0,0)">Menu</b></button>""")
     assert page.names() == ["Close", "Print", "Home", "Zoom", "trash", "bell", "star", "+", "reply", "#ff0000", "Menu"]
@@ -98,7 +101,8 @@ def test_any_number_of_listener_only_elements_is_listed(page):
 
 def test_only_real_controls_get_refs(page):
     page.show("""<div id=app><h1>Title</h1><p tabindex=0>Prose <a name=x>anchor</a></p>
-        <div style="cursor:pointer"><b>Card</b> <i>text</i></div><div onclick=""><button><span>Inner</span></button></div>
+        <div style="cursor:pointer"><b>Card</b> <i>text</i></div><div onclick=""><button>
+          <span>Inner</span></button></div>
         <ul id=list><li>Red<li>Blue</ul><span class=chip>Chip</span><a href=/a></a><label>Loose</label></div>
         <svg width=99 height=50><circle id=dot cx=20 cy=20 r=10 fill=red /><rect x=50 width=9 height=9 /></svg>
         <script>app.addEventListener("click", () => {}); dot.addEventListener("click", () => {});
@@ -109,7 +113,8 @@ def test_only_real_controls_get_refs(page):
 
 def test_closed_shadow_roots_are_read_and_clicked(page):
     page.show("""<x-made></x-made>
-        <x-declared><template shadowrootmode=closed><button onclick="fetch('/declared')"><slot></slot></button></template>
+        <x-declared><template shadowrootmode=closed><button
+          onclick="fetch('/declared')"><slot></slot></button></template>
         Declared</x-declared><script>document.querySelector("x-made").attachShadow({mode: "closed"}).innerHTML =
         `<p>Inside</p><button onclick="fetch('/made')">Made</button>`</script>""")
     assert "Inside" in page.see().text
@@ -199,3 +204,33 @@ def test_previews_count_as_page_loads(page):
 def test_what_every_prompt_carries_is_short():
     browser = Browser()
     assert len(browser.description) + sum(len(str(action)) + 1 for action in browser.actions) < 1700
+
+
+def test_numbers_strikes_rows_and_loose_labels(page):
+    seen = page.show("""<ol start=3><li>Third<li>Fourth</ol><p><s>$9</s> $5</p>
+        <table><tr onclick=""><td>Ada<td>30</table><p>Type <b>this</b> word into the field below.</p><input name=word>
+        <p>Town: <input><input type=radio> By post</p><div onclick="" class=card
+          style="font-size:0;height:9px">7</div>""")
+    assert [passage.text for passage in seen.passages[:4]] == ["Third", "Fourth", "~~$9~~ $5", "Ada | 30"]
+    assert seen.text.startswith("3. Third\n4. Fourth")
+    assert page.names() == ["Ada 30", "word", "Town", "By post", "card"]
+
+
+def test_the_rest_of_a_long_value_can_be_read(page):
+    seen = page.show(f"<textarea aria-label=Essay>{'Words go on. ' * 900}The end is zebra.</textarea>")
+    assert "zebra" not in seen.text and "The end is zebra." in page.do("read", query="zebra").output
+
+
+@pytest.mark.parametrize(
+    ("body", "headers"),
+    [
+        ('{"price": 12}', {"Content-Type": "application/json"}),
+        (
+            '<svg xmlns="http://www.w3.org/2000/svg"><text y="20">price 12</text></svg>',
+            {"Content-Type": "image/svg+xml"},
+        ),
+        ("<p>price 12", {"Content-Security-Policy": "sandbox; default-src 'none'"}),
+    ],
+)
+def test_documents_other_than_scripted_html(page, body, headers):
+    assert "12" in page.show(Reply(body, headers=headers)).text

@@ -23,7 +23,8 @@ COMBOBOX = """<form method=post action=/done><input type=hidden name=city id=cit
     <input role=combobox aria-label=City aria-controls=list id=box><button>Send</button></form><script>
     box.onfocus = () => setTimeout(() => {
       document.querySelector("#list")?.remove();
-      box.insertAdjacentHTML("afterend", `<ul id=list role=listbox><li role=option id=c1>Oslo<li role=option id=c2>Rome</ul>`);
+      box.insertAdjacentHTML("afterend", `<ul id=list role=listbox><li role=option id=c1>Oslo<li role=option
+          id=c2>Rome</ul>`);
       list.onclick = (event) => { city.value = event.target.id; box.value = event.target.innerText; list.remove() };
     }, 300)</script>"""
 
@@ -60,12 +61,15 @@ def test_autocomplete_that_needs_a_click_and_clears_on_blur(page):
 
 
 def test_click_only_date_picker(page):
-    page.show("""<form method=post action=/done><input name=day id=day aria-label=Day readonly><button>Send</button></form>
+    page.show("""<form method=post action=/done><input name=day id=day aria-label=Day readonly>
+          <button>Send</button></form>
         <div id=calendar></div><script>let month = 3;
         function draw() {
-          calendar.innerHTML = `<span id=next class=next-month>›</span> Month ${month}<table id=days><tr><td>6<td>7<td>8</table>`;
+          calendar.innerHTML = `<span id=next class=next-month>›</span> Month ${month}<table
+            id=days><tr><td>6<td>7<td>8</table>`;
           next.onclick = () => { month++; draw() };
-          days.onclick = (event) => { day.value = `2030-0${month}-0${event.target.innerText}`; calendar.innerHTML = "" };
+          days.onclick = (event) => { day.value = `2030-0${month}-0${event.target.innerText}`;
+            calendar.innerHTML = "" };
         }
         day.onclick = draw</script>""")
     refused = page.act("type", "Day", text="2030-04-07")
@@ -83,7 +87,8 @@ def test_react_state_follows_typing_and_clearing(page):
         const h = React.createElement;
         function App() {
           const [filter, setFilter] = React.useState("pe"), [day, setDay] = React.useState("");
-          return h("div", null, h("input", {"aria-label": "Filter", value: filter, onChange: (e) => setFilter(e.target.value)}),
+          return h("div", null, h("input", {"aria-label": "Filter", value: filter, onChange: (e) =>
+            setFilter(e.target.value)}),
             h("input", {"aria-label": "Day", type: "date", value: day, onChange: (e) => setDay(e.target.value)}),
             h("input", {"aria-label": "Frozen", value: "ice", onChange() {}}),
             h("p", null, ["apple", "pear", "plum"].filter((fruit) => fruit.includes(filter)).join()),
@@ -102,7 +107,8 @@ def test_react_state_follows_typing_and_clearing(page):
 @pytest.mark.parametrize("text", ["Hello there", "Two\nlines, naïve 日本語 🙂"])
 def test_rich_editor_that_drops_its_first_input(page, text):
     page.show("""<div contenteditable id=editor aria-label=Note style="min-height:40px"></div>
-        <button onclick="fetch('/done', {method: 'POST', body: new URLSearchParams({note: editor.innerText})})">Keep</button>
+        <button onclick="fetch('/done', {method: 'POST',
+          body: new URLSearchParams({note: editor.innerText})})">Keep</button>
         <script>editor.addEventListener("beforeinput", (event) => {
           if (editor.querySelector("div")) return;
           event.preventDefault();
@@ -116,7 +122,8 @@ def test_rich_editor_that_drops_its_first_input(page, text):
 
 def test_form_two_frames_deep_in_another_origin(page, other_site):
     other_site["/form"] = """<div style="height:500px"></div><form method=post action=/done>
-        <input name=who aria-label=Who><select name=size aria-label=Size><option>S<option>L</select><button>Send</button>"""
+        <input name=who aria-label=Who><select name=size aria-label=Size><option>S<option>L</select>
+          <button>Send</button>"""
     other_site["/done"] = "Received"
     page.site["/middle"] = f"<p>Middle</p><iframe src={other_site.url('/form')} style='border:9px solid;padding:7px'>"
     page.show("<div style='height:1500px'>Top</div><iframe src=/middle width=500 height=300></iframe>")
@@ -154,7 +161,8 @@ def test_written_and_sandboxed_frames(page):
 def test_inner_area_that_adds_rows_as_it_scrolls(page):
     page.show("""<body style="overflow:hidden"><div id=area style="height:600px;overflow:auto"></div><script>
         function more() { for (let n = 0; n < 40 && area.children.length < 160; n++)
-          area.insertAdjacentHTML("beforeend", `<div><a href="/row?n=${area.children.length + 1}">Row ${area.children.length + 1}</a></div>`) }
+          area.insertAdjacentHTML("beforeend", `<div><a
+            href="/row?n=${area.children.length + 1}">Row ${area.children.length + 1}</a></div>`) }
         more(); area.onscroll = () => area.scrollTop + 650 > area.scrollHeight && setTimeout(more, 50)</script>""")
     assert "Row 150" not in page.names()
     results = [page.do("scroll", direction="down") for _ in range(12)]
@@ -184,7 +192,8 @@ def test_upload_through_a_button_and_only_of_listed_files(page, uploads, tmp_pat
     private.write_text("keep out")
     (uploads / "link.txt").symlink_to(private)
     page.show("""<button onclick="const input = document.createElement('input'); input.type = 'file';
-        input.onchange = () => fetch('/file', {method: 'POST', body: input.files[0]}); input.click()">Attach</button>""")
+        input.onchange = () => fetch('/file', {method: 'POST', body: input.files[0]});
+          input.click()">Attach</button>""")
     for path in (private, uploads / "link.txt", f"{uploads}/../{tmp_path.name}/private.txt", uploads, "nothing\0"):
         assert "may be uploaded" in page.act("upload", "Attach", path=str(path)).error
     assert "use upload" in page.do("click", "Attach").summary
@@ -225,7 +234,8 @@ def test_native_and_scripted_dragging(page):
 
 
 def test_fields_that_format_limit_or_spread_their_text(page):
-    page.show("""<input aria-label=Phone oninput="this.value = this.value.replace(/\\D/g, '').replace(/^(\\d{3})(\\d)/, '($1) $2')">
+    page.show("""<input aria-label=Phone
+          oninput="this.value = this.value.replace(/\\D/g, '').replace(/^(\\d{3})(\\d)/, '($1) $2')">
         <input aria-label=Short maxlength=3 value=ab><input aria-label=Count type=number value=1>
         <p><input aria-label=Code maxlength=1 oninput="this.nextSibling.focus()"><input maxlength=1></p>
         <select multiple aria-label=Tags><option>a<option>b<option disabled>c</select>""")
@@ -236,3 +246,26 @@ def test_fields_that_format_limit_or_spread_their_text(page):
     page.do("type", "Code", text=42)
     page.do("select", "Tags", option=["a", "b"])
     assert "disabled" in page.act("select", "Tags", option="c").error and page.find("Tags").value == "a, b"
+
+
+def test_a_field_that_is_redrawn_as_it_is_used(page):
+    page.show("""<div id=box><input aria-label=Name></div><script>
+        function redraw(event) {
+          if (event.target.dataset.fresh === event.type + event.target.value) return;
+          const copy = event.target.cloneNode();
+          copy.dataset.fresh = "focusin" + copy.value;
+          event.target.replaceWith(copy); copy.focus(); copy.setSelectionRange(99, 99);
+        }
+        box.addEventListener("focusin", redraw); box.addEventListener("input", redraw)</script>""")
+    assert '="Ada"' in page.do("type", "Name", text="Ada").summary
+
+
+def test_a_button_that_shows_on_hover_and_an_image_map(page):
+    page.show("""<style>.row button{opacity:0} .row:hover button{opacity:1}</style>
+        <div class=row>Report <button title=Pin onclick="fetch('/pin')"></button></div>
+        <img usemap=#map width=99 height=99 alt=Map src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
+        <map name=map><area shape=circle coords=70,70,9 href=/done alt=South></map>""")
+    page.do("hover", "Report")
+    page.do("click", "Pin")
+    page.do("click", "South")
+    assert page.site.sent("/pin") and page.site.sent("/done")

@@ -11,6 +11,7 @@ from ...state import ActionResult
 from . import keyboard, pointer
 from .addresses import absolute_url, revealed_url
 from .changes import describe_changes
+from .downloads import Downloads
 from .errors import DialogOpen, ProtocolError, Refusal
 from .fields import Fields
 from .news import News
@@ -37,7 +38,10 @@ class _Before:
 
 
 class Actor:
-    def __init__(self, options: Options, tabs: Tabs, settler: Settler, camera: Camera, news: News) -> None:
+    def __init__(
+        self, options: Options, tabs: Tabs, settler: Settler, camera: Camera, downloads: Downloads, news: News
+    ) -> None:
+        self._downloads = downloads
         self._options, self._tabs, self._settler, self._camera, self._news = options, tabs, settler, camera, news
         self._fields = Fields(options, settler.settle, self._look)
 
@@ -54,6 +58,8 @@ class Actor:
         before = _Before(tab, list(self._tabs.open), tab.documents, tab.url, snapshot)
         tab.file_chooser = None
         await self._settler.begin(tab)
+        if name in _LEAVE_THE_PAGE:
+            self._news.problem = None  # what is wrong with the old page does not matter
         try:
             await self._perform(tab, name, args)
             if name not in _SETTLE_THEMSELVES:
@@ -133,7 +139,9 @@ class Actor:
             await self._tabs.close(crashed)
         reply = await tab.send("Page.navigate", url=url)
         if reply.get("isDownload"):
-            tab.expected_until = time.monotonic() + 2
+            self._downloads.expect()
+        elif reply.get("errorText") == "net::ERR_ABORTED":
+            self._news.fail("no page was loaded: the reply was empty, or the old page went elsewhere first")
 
     async def _travel(self, tab: Tab, direction: str) -> None:
         history = await tab.send("Page.getNavigationHistory")

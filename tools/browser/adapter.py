@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import Any
+from urllib.request import getproxies, proxy_bypass
 
 _QUIET = {
     "ANONYMIZED_TELEMETRY": "false",
@@ -31,6 +32,8 @@ _UNWANTED_FLAGS = ("--disable-prompt-on-repost", "--user-data-dir", "--install-a
 _WINDOW = {"width": 1280, "height": 940}
 
 _importing = threading.RLock()
+_environment = threading.Lock()
+_unproxied: list[str | None] = []  # no_proxy as it was, once for each connection that is being made
 _in_our_connection = ContextVar("in_our_connection", default=False)
 
 
@@ -46,11 +49,7 @@ def quiet_import() -> Generator[None]:
             yield
         finally:
             socket_logger.filters, BaseSubprocessTransport.__del__ = filters, finalizer
-            for name, value in before.items():
-                if value is None:
-                    del os.environ[name]
-                else:
-                    os.environ[name] = value
+            _put_back(before)
 
 
 @cache
@@ -114,6 +113,32 @@ def session_class() -> Any:
     return BareSession
 
 
+@contextmanager
+def _loopback_unproxied() -> Generator[None]:
+    """The socket library would send even a loopback connection to the proxy that the environment names."""
+    if not _unproxied and (not getproxies().keys() - {"no"} or proxy_bypass("127.0.0.1")):
+        yield
+        return
+    with _environment:
+        _unproxied.append(_unproxied[0] if _unproxied else os.environ.get("no_proxy"))
+        os.environ["no_proxy"] = f"127.0.0.1,localhost,{_unproxied[0] or os.environ.get('NO_PROXY', '')}"
+    try:
+        yield
+    finally:
+        with _environment:
+            before = _unproxied.pop()
+            if not _unproxied:
+                _put_back({"no_proxy": before})
+
+
+def _put_back(variables: dict[str, str | None]) -> None:
+    for name, value in variables.items():
+        if value is None:
+            del os.environ[name]
+        else:
+            os.environ[name] = value
+
+
 async def connect(address: str) -> Any:
     """A connected BrowserSession that has let go of every target. `reset()` disconnects it."""
     return await asyncio.create_task(_connect(address))
@@ -123,7 +148,8 @@ async def _connect(address: str) -> Any:
     _in_our_connection.set(True)
     session = session_class().model_construct(browser_profile=_profile(cdp_url=address))
     try:
-        await session.connect(address)
+        with _loopback_unproxied():
+            await session.connect(address)
         client = session.cdp_client
         client.ws.debug = client.ws.protocol.debug = False  # or every frame is logged, typed text included
         # Its manager lets a new tab or frame run before it can be guarded, so the caller attaches afresh.

@@ -12,10 +12,14 @@ _SHOWN = 240
 def describe_changes(before: Snapshot, after: Snapshot) -> list[str]:
     """Empty when a reader would see no difference."""
     changes: list[str] = []
+    redrawn = {
+        (old.role, old.name, old.context): old for ref, old in before.elements.items() if ref not in after.elements
+    }
     altered = [
         element
         for ref, element in after.elements.items()
-        if (old := before.elements.get(ref)) and _state(old, before) != _state(element, after)
+        if (old := before.elements.get(ref) or redrawn.get((element.role, element.name, element.context)))
+        and _state(old, before) != _state(element, after)
     ]
     if altered:
         changes.append("now " + clip(" ".join(control_text(element, after) for element in altered[:5]), _SHOWN))

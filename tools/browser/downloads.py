@@ -30,6 +30,7 @@ class Downloads:
         self._scratch = scratch / "downloads"
         self._folder = options.downloads or sira_home() / "downloads"
         self._running: dict[str, _Download] = {}
+        self._has_begun, self._expected_until = False, 0.0  # in this action
         self._moving: set[asyncio.Task[None]] = set()
         connection.on("Browser.downloadWillBegin", self._began)
         connection.on("Browser.downloadProgress", self._progressed)
@@ -43,7 +44,15 @@ class Downloads:
     def unfinished(self) -> list[str]:
         return [download.name for download in self._running.values() if download.is_ours]
 
+    def begin(self) -> None:
+        self._has_begun, self._expected_until = False, 0.0
+
+    def expect(self, seconds: float | None = None) -> None:
+        self._expected_until = time.monotonic() + (seconds or self._options.timeout)
+
     def is_progressing(self) -> bool:
+        if not self._has_begun and not self._news.problem and time.monotonic() < self._expected_until:
+            return True
         return any(
             download.is_ours and time.monotonic() - download.moved < self._options.timeout
             for download in self._running.values()
@@ -56,7 +65,7 @@ class Downloads:
         name = re.sub(r"[/\\\x00-\x1f]", "_", self._options.vault.redact(params["suggestedFilename"])).lstrip(".")
         tab = self._tabs.holding(params["frameId"])
         self._running[params["guid"]] = _Download(name or "download", bool(tab) or not self._options.cdp_url)
-        self._news.changed = True
+        self._news.changed = self._has_begun = True
         if tab:
             tab.expected_until = 0
             if tab.opener and tab.url == "about:blank":

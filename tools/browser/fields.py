@@ -49,6 +49,7 @@ class Fields:
         else:
             if not field["focused"]:
                 await pointer.click(tab, point)
+                await tab.call("follow", ref, frame=frame)
             await self._write(tab, frame, ref, wanted, field, is_secret=wanted != text)
         if submits:
             await keyboard.press(tab, Chord("Enter"))
@@ -122,7 +123,7 @@ class Fields:
             await self._replace(tab, frame, ref, text, is_secret, is_code_box)
             await self._settle()
             held = await tab.call("spreadValue", ref, frame=frame) if is_code_box else await _value(tab, frame, ref)
-            if held is None or _holds(held, text, exactly=before["password"]):
+            if held is None or _holds(held, text, before):
                 return
         with suppress(Refusal):
             await self._replace(tab, frame, ref, before["value"], before["password"], False)
@@ -222,20 +223,25 @@ class Fields:
 async def _value(tab: Tab, frame: Frame, ref: int) -> str | None:
     """None when the page has moved on, as it may after a last digit or a choice."""
     with suppress(Refusal, ProtocolError, DialogOpen):
+        await tab.call("follow", ref, frame=frame)
         return (await tab.call("field", ref, frame=frame))["value"]
     return None
 
 
-def _holds(held: str, wanted: str, exactly: bool) -> bool:
-    """A field may format what it is given, as in (555) 010-0199, but must not lose or change any of it."""
-    if held == wanted or exactly:
+def _holds(held: str, wanted: str, before: Message) -> bool:
+    """A field may format or complete what it is given, as in +1 (555) 010-0199, but must not lose any of it."""
+    if held == wanted or before["password"]:
         return held == wanted
     if held.split() == wanted.split():
         return True
-    with suppress(ValueError):
-        return float(held.strip("$€£ ").replace(",", "")) == float(wanted.replace(",", ""))
-    letters = [re.sub(r"[\W_]", "", text).casefold() for text in (held, wanted)]
-    return letters[0] == letters[1] and (len(held) >= len(wanted.replace(" ", "")) or letters[0].isdigit())
+    if re.fullmatch(r"-?[\d,]*\.?\d+", wanted) and (amount := re.fullmatch(r"[$€£ ]*(-?[\d,]*\.?\d+)[ %€]*", held)):
+        return float(amount[1].replace(",", "")) == float(wanted.replace(",", ""))
+    have, want, old = (re.sub(r"[\W_]", "", text).casefold() for text in (held, wanted, before["value"]))
+    if not want:
+        return not have and not wanted.strip()  # an emptied mask still shows its pattern
+    if have == want:
+        return len(held) >= len(wanted.replace(" ", "")) or have.isdigit()
+    return want in have and not (old and old in have.replace(want, "", 1))
 
 
 def _match(wanted: str, texts: Sequence[str], values: Sequence[str] = ()) -> int | None:

@@ -95,7 +95,7 @@ class Har:
                 "method": request["method"],
                 "url": request["url"],
                 "headers": sent,
-                "queryString": _named(parse_qsl(urlsplit(request["url"]).query, keep_blank_values=True)),
+                "queryString": _named(parse_qsl(urlsplit(str(request["url"])).query, keep_blank_values=True)),
                 "cookies": _cookies([part for header in _values(sent, "cookie") for part in header.split(";")]),
                 **posted,
                 **shared,

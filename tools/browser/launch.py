@@ -10,6 +10,8 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import getproxies
 
 from ...errors import SetupError
 from . import adapter
@@ -52,7 +54,7 @@ _FLAGS = (
     "--disable-features=NetworkTimeServiceQuerying,Prerender2,PreconnectToSearch,AimEnabled,"
     "SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton",
 )
-_PREFERENCES = {
+_PREFERENCES: dict[str, object] = {
     "plugins": {"always_open_pdf_externally": True},  # the viewer shows nothing that can be read
     "net": {"network_prediction_options": 2},
     "credentials_enable_service": False,
@@ -152,12 +154,14 @@ async def launch(options: Options) -> tuple[Process, str]:
 
 
 def _flags(options: Options) -> list[str]:
-    flags = [*_FLAGS, "--disable-gpu"] if options.headless else list(_FLAGS)
+    flags: list[str] = [*_FLAGS, "--disable-gpu"] if options.headless else list(_FLAGS)
     if options.proxy:
         flags += [f"--proxy-server={options.proxy.server}", "--proxy-bypass-list=<-loopback>"]
     if options.allowlist.is_limited:
         # Sockets and preconnects pass no request filter, but they must resolve a name.
-        rules = [*options.allowlist.resolver_rules(), *([f"EXCLUDE {options.proxy.host}"] if options.proxy else [])]
+        named = [url if "://" in url else f"//{url}" for scheme, url in getproxies().items() if scheme != "no"]
+        proxies = [options.proxy.host] if options.proxy else [urlsplit(url).hostname for url in named]
+        rules = [*options.allowlist.resolver_rules(), *(f"EXCLUDE {host}" for host in proxies)]
         flags.append(f"--host-resolver-rules={', '.join(rules)}, MAP * ~NOTFOUND")
     return flags
 

@@ -11,6 +11,7 @@ from .snapshot import mark_frames
 from .tab import Frame, Tab
 
 _DRAG_STEPS = 8
+_OVERSHOOT = 2
 _SCROLL_SHARE = 0.85  # of the view, so that a line at the edge is seen whole on one side
 _WHEEL_SECONDS = 1.0
 
@@ -107,6 +108,10 @@ async def drag(tab: Tab, source: int | tuple[float, float], target: int | tuple[
         for step in range(1, _DRAG_STEPS + 1):
             share = step / _DRAG_STEPS
             await _move_held(tab, Point(start.x + (end.x - start.x) * share, start.y + (end.y - start.y) * share))
+        if isinstance(target, int):  # a sortable list makes room only once the target's middle has been passed
+            end = Point(
+                *(to + _OVERSHOOT * ((to > origin) - (to < origin)) for origin, to in zip(start, end, strict=True))
+            )
         await _move_held(tab, end)
         await _drop(tab, end)
     finally:

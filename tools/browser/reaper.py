@@ -24,7 +24,7 @@ _SET_CHILD_SUBREAPER = 36
 def main() -> None:
     done = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: done.set())
+        signal.signal(number, lambda _number, _frame: done.set())
     parent, order = int(sys.argv[1]), json.loads(sys.argv[2])
     threading.Thread(target=_await_dismissal, args=(done,), daemon=True).start()
     if sys.platform == "linux":

@@ -10,8 +10,9 @@ from . import pointer
 from .addresses import absolute_url
 from .keyboard import parse_keys
 from .pointer import Point
+from .redaction import shown_value
 from .risk_rules import Facts, enter_reason, grave_deed, press_reason, url_reason
-from .snapshot import LONGEST_NAME, Snapshot, clip, masked
+from .snapshot import LONGEST_NAME, Snapshot, clip
 from .tab import Dialog, Tab
 
 _TOKEN_NAME = re.compile(
@@ -30,7 +31,7 @@ class Assessor:
     """For one command, on the page as the snapshot shows it."""
 
     def __init__(self, tab: Tab, snapshot: Snapshot, vault: Vault) -> None:
-        self._tab, self._snapshot, self._redact = tab, snapshot, vault.redact
+        self._tab, self._snapshot, self._vault, self._redact = tab, snapshot, vault, vault.redact
         self._url = _without_tokens(snapshot.url)
 
     async def risk(self, name: str, args: dict[str, Any]) -> Risk:
@@ -90,7 +91,7 @@ class Assessor:
 
     async def _pressing(self, keys: str) -> Risk:
         frame, _ = await pointer.frame_at(self._tab, None)
-        risk, has_moved = Risk(url=self._url), False
+        risk, has_moved, has_stepped = Risk(url=self._url), False, False
         for chord in parse_keys(keys):
             if chord.key == "Enter" or chord.key in ("Space", "Delete"):
                 gesture = "enter" if chord.key == "Enter" else "space"
@@ -99,9 +100,11 @@ class Assessor:
                 found = await self._tab.call("factsOfAccessKey", chord.key, frame=frame)
             else:
                 has_moved = has_moved or chord.key == "Tab"
+                has_stepped = has_stepped or chord.key.startswith("Arrow")
                 continue
             facts = Facts.model_validate(found) if found else None
-            if has_moved and chord.key != "Delete":
+            in_menu = has_stepped and facts and facts.role in ("menuitem", "button")
+            if (has_moved or in_menu) and chord.key != "Delete":
                 return self._risk(facts, "it presses a control that is not known until the focus has moved")
             if facts and chord.key == "Enter":
                 risk = self._risk(facts, enter_reason(facts, with_modifier=bool(chord.modifiers)))
@@ -137,7 +140,7 @@ class Assessor:
             while key in form:
                 number += 1
                 key = f"{first} ({number})"
-            form[key] = masked(self._redact(value)) if kind == "password" else self._redact(value)
+            form[key] = shown_value(value, self._vault, is_password=kind == "password")
         return form
 
 
@@ -149,7 +152,7 @@ def dialog_risk(dialog: Dialog, accept: bool, text: str | None, cause: Risk, vau
         reason=f"it accepts a {dialog.kind} dialog" if accept and is_grave else None,
         url=_without_tokens(vault.redact(dialog.url)),
         target=f'dialog "{clip(message, LONGEST_NAME)}"' + (f" from {cause.target}" if cause.target else ""),
-        form=cause.form | ({"answer": vault.redact(dialog.default if text is None else text)} if text else {}),
+        form=cause.form | ({"answer": vault.redact(text)} if text else {}),
     )
 
 

@@ -22,7 +22,9 @@ _READING_PLACE = re.compile(
 )
 _DOCUMENT = re.compile(r"\.(html?|md|rst|txt|pdf)$")
 # In an address these are mostly nouns, or pages that only lead to the deed.
-_PLACES = re.compile(r"book|post|order|rent|sell|bid|upgrade|trash|subscribe|reserve|donate|ban|del|sil|compra|tweet")
+_PLACES = re.compile(
+    r"checkout|check|book|post|order|rent|sell|bid|upgrade|trash|subscribe|reserve|donate|ban|del|sil|compra|tweet"
+)
 _ABOUT = re.compile(r"\b(a|an|how|why|policy|history|list|status|guide|faq|help|info|terms|options|methods?)\b")
 _COMMAND_WORDS = 4
 
@@ -178,11 +180,11 @@ def _is_about(name: str) -> bool:
 
 
 def _is_harmless(name: str) -> bool:
-    return bool(
-        words.REVERSIBLE.search(name) or words.SEARCHING.search(name) or words.SIGNING_IN.search(name)
-    ) and not (
-        re.search(r"\breplace\b", name) or words.COMMITTING.search(words.REVERSIBLE.sub("", name).replace("submit", ""))
-    )
+    """As "Apply filters" is, and "Create filter" or "Find and replace" is not."""
+    rest = re.sub(r"\b(submit|apply|update)\b", "", words.REVERSIBLE.sub("", name))
+    if words.COMMITTING.search(rest) or words.WRITING.search(rest) or "replace" in rest:
+        return False
+    return any(pattern.search(name) for pattern in (words.REVERSIBLE, words.SEARCHING, words.SIGNING_IN))
 
 
 def _form_reason(facts: Facts) -> str | None:

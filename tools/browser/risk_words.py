@@ -34,7 +34,7 @@ DELETING = _any_of(
 PAYING = _any_of(
     r"buy|pay|purchase|donate|refund|charge|transfer|withdraw|bid|sell|subscribe|book|reserve|rent|renew|pre ?order"
     r"|(place|submit|confirm|complete|finish|make) (\w+ )?(order|payment|purchase|booking|checkout)|^order( now)?$"
-    r"|^order (?!by|hist|detail|stat|summ|num|no|id|date|total|\d)\w+|upgrade|checkout now|kaufen|bezahlen|zahlen"
+    r"|^order (?!by|hist|detail|stat|summ|num|no|id|date|total|\d)\w+|upgrade|check ?out|kaufen|bezahlen|zahlen"
     r"|bestellen|buchen|überweisen|acheter|payer|commander|réserver|comprar|pagar|reservar|transferir|acquista|compra"
     r"|(realizar|confirmar|finalizar) (\w+ )?(pedido|compra)|paga|ordina|prenota|kopen|betalen|kup|zapłać|zamawiam"
     r"|köp|betala|satın al|öde|beli|bayar|купить|оплатить|заказать|оформить заказ|شراء|ادفع",
@@ -61,13 +61,13 @@ AGREEING = _any_of(
     r"^(yes|ok|okay|continue|proceed|sure|do it|i understand|ja|oui|sí|sim|да|tak|evet)", "^(是|はい|确定|예)"
 )
 SEARCHING = _any_of(
-    r"search|find|filters?|sort|look ?up|refine|browse|show|view|preview|calculate|convert|track|check availability"
+    r"search|find|filters?|sort|look ?up|refine|browse|show|view|preview|calculate|track|check availability"
     r"|(next|previous|prev|first|last) page|load more|suchen?|filtern|sortieren|rechercher?|chercher|filtrer|trier"
     r"|buscar|filtrar|ordenar|pesquisar|cerca|filtra|zoek(en)?|szukaj|sök|ara|cari|поиск|найти|искать|بحث",
     "搜索|搜尋|查询|筛选|検索|絞り込|검색",
 )
 SIGNING_IN = _any_of(
-    r"(log|sign) ?(in|on|out|off)|sessions?|authenticate|anmelden|einloggen|abmelden|connexion|connecter|acceder|entrar"
+    r"(log|sign) ?(in|on|out|off)|authenticate|anmelden|einloggen|abmelden|connexion|connecter|acceder|entrar"
     r"|iniciar sesión|ingresar|accedi|inloggen|zaloguj|logga in|giriş|masuk|войти|вход",
     "登录|登入|ログイン|サインイン|로그인",
 )

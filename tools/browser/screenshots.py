@@ -9,20 +9,21 @@ from itertools import accumulate
 
 from ..secrets import Vault
 from .errors import ProtocolError, Refusal
+from .redaction import shown_value
 from .snapshot import mark_frames
 from .tab import Frame, Tab
 
 Box = tuple[float, float, float, float]
 
 _MOST_SCREENS = 20
-_SMALL_WIDTH = 800
+_JPEG_QUALITY = 45
 _MASK, _MARK = "#222222", "#d81b60"
 
 
 async def screenshot(tab: Tab, vault: Vault, *, refs: bool, small: bool) -> bytes:
     masks = await _secret_boxes(tab, vault)
     document = tab.main.context
-    quality = {"format": "jpeg", "quality": 60} if small else {"format": "png"}
+    quality = {"format": "jpeg", "quality": _JPEG_QUALITY} if small else {"format": "png"}
     reply = await tab.send("Page.captureScreenshot", optimizeForSpeed=True, **quality)
     picture = base64.b64decode(reply["data"])
     # An action may run meanwhile. If the secrets moved, where they were at that moment is unknown.
@@ -30,9 +31,10 @@ async def screenshot(tab: Tab, vault: Vault, *, refs: bool, small: bool) -> byte
     if is_unsure:
         raise ProtocolError("the page changed while it was pictured")
     marks = await _control_boxes(tab) if refs else []
-    if not masks and not marks and not small:
+    view = None if small and not masks and not marks else await tab.call("view")
+    if view is None or (not masks and not marks and view["density"] == 1):
         return picture
-    return await asyncio.to_thread(_paint, picture, (await tab.call("view"))["width"], masks, marks, small)
+    return await asyncio.to_thread(_paint, picture, view["width"], masks, marks, small)
 
 
 def blank(size: tuple[int, int], text: str, *, small: bool) -> bytes:
@@ -68,6 +70,9 @@ async def _secret_boxes(tab: Tab, vault: Vault) -> list[Box]:
         pieces: list[tuple[str, list[Box]]] = await tab.call("textBoxes", frame=frame)
         # A secret may run across several pieces, so they are searched as one text.
         ends = list(accumulate(len(text) for text, _ in pieces))
+        for text, found in pieces:
+            if found and shown_value(text, vault, is_password=False) != text:
+                boxes += await _in_view(tab, frame, found)
         for start, end in vault.spans("".join(text for text, _ in pieces)):
             for _, found in pieces[bisect_right(ends, start) : bisect_right(ends, end - 1) + 1]:
                 boxes += await _in_view(tab, frame, found)
@@ -111,8 +116,7 @@ def _paint(picture: bytes, width: int, masks: list[Box], marks: list[tuple[int, 
         pen.text(corner, str(ref), fill="white", font_size=12)
     output = io.BytesIO()
     if small:
-        image.thumbnail((_SMALL_WIDTH, _SMALL_WIDTH))
-        image.save(output, "JPEG", quality=60)
+        image.save(output, "JPEG", quality=_JPEG_QUALITY)
     else:
         image.save(output, "PNG", compress_level=1)
     return output.getvalue()

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from .preview import Previewer
 
 _CONNECT_SECONDS = 30
+_PICTURE_SECONDS = 15
 _MAY_RAISE_A_DIALOG = ("click", "double_click", "click_at", "press")
 
 
@@ -85,12 +86,12 @@ class BrowserSession:
         self._news = News()
         self._gate = Gate(connection, options)
         self._tabs = Tabs(connection, options, self._news, self._gate.guard)
-        traffic = Traffic(self._tabs, self._news)
-        self._gate.on_block = traffic.blocked
         self._downloads = Downloads(connection, self._tabs, options, self._news, scratch)
+        traffic = Traffic(self._tabs, self._downloads, self._news)
+        self._gate.on_block = traffic.blocked
         self._settler = Settler(self._tabs, traffic, self._downloads, self._news)
         self._camera = Camera(self._vault)
-        self._actor = Actor(options, self._tabs, self._settler, self._camera, self._news)
+        self._actor = Actor(options, self._tabs, self._settler, self._camera, self._downloads, self._news)
         self._storage = Storage(connection, self._tabs, options)
         self._har = Har(connection, self._tabs, self._vault) if options.har_path else None
         self._previewer: Previewer | None = None
@@ -116,6 +117,7 @@ class BrowserSession:
 
     async def act(self, name: str, /, **args: Any) -> ActionResult:
         async with self._turn:
+            self._news.wrote = False
             try:
                 arguments = checked_arguments(name, args)
                 if name != "read":
@@ -162,8 +164,9 @@ class BrowserSession:
         for _ in range(3):
             tab = await self._tabs.current()
             try:
-                return await screenshots.screenshot(tab, self._vault, refs=refs, small=small)
-            except (ProtocolError, Refusal, DialogOpen) as error:
+                async with asyncio.timeout(_PICTURE_SECONDS):  # one that is asked for as the page leaves never comes
+                    return await screenshots.screenshot(tab, self._vault, refs=refs, small=small)
+            except (ProtocolError, Refusal, DialogOpen, TimeoutError) as error:
                 reason = f"Dialog: {tab.dialog.message}" if tab.dialog else f"No picture: {error}"
         return screenshots.blank(self._tabs.view, clip(self._vault.redact(reason), 110), small=small)
 
@@ -210,9 +213,7 @@ class BrowserSession:
                 if spare.id != place.tab and self._options.start_url:
                     await self._tabs.close(spare)
                 return True
-            self._tabs.origins.setdefault(place.url)
-            await self._storage.write(spare, place)
-            del self._tabs.origins[place.url]
+            await self._storage.write(spare, place, place.url)
         if place.url:
             await self.act("navigate", url=place.url)
         return False
@@ -257,7 +258,9 @@ class BrowserSession:
             await self._downloads.start()
             await self._tabs.start()
             if self._options.storage_state:
-                await self._storage.write(await self._tabs.current(), read_login(self._options.storage_state))
+                await self._storage.write(
+                    await self._tabs.current(), read_login(self._options.storage_state), self._options.start_url or ""
+                )
         except (ProtocolError, Refusal, DialogOpen, SessionLost) as error:
             raise SetupError(f"The browser cannot be set up: {error}") from None
         if self._options.start_url:

@@ -20,6 +20,7 @@ _SPINNING = 1.0  # a spinner that no timer or request stands behind
 _DOWNLOADING = 60.0
 _LONGEST = 30.0  # of a chain of pages that each load the next
 _POLL = 0.02
+_MOST_DOCUMENTS = 6  # in such a chain; more is a page that reloads itself
 
 
 class Settler:
@@ -30,23 +31,22 @@ class Settler:
     async def begin(self, tab: Tab) -> None:
         """Only what starts after this call is waited for."""
         self._traffic.begin()
+        self._downloads.begin()
         if not tab.dialog and not tab.gone:
             await asyncio.gather(*(self._ask(tab, "begin", frame.id) for frame in tab.live_frames()))
 
     async def settle(self) -> None:
         began = since = last_work = time.monotonic()
-        document = None
-        while time.monotonic() - began < _LONGEST:
-            try:
-                tab = await self._tabs.current()
-                states = await self._unrest(tab)
-            except DialogOpen:
-                return
-            except Refusal:
-                continue  # the tab closed while it was being attached
+        document, documents = None, 0
+        while True:
+            tab = await self._tabs.current()
+            states = await self._unrest(tab)
             if tab.dialog or (tab.gone and self._tabs.is_active(tab)):
                 return
             now = time.monotonic()
+            documents += tab.main.context not in (document, None)
+            if (documents > _MOST_DOCUMENTS or now - began > _LONGEST) and not tab.navigation:
+                break
             if tab.main.context != document or "navigating" in states:
                 document, since, last_work = tab.main.context, now, now
             if "working" in states:
@@ -77,6 +77,9 @@ class Settler:
         states = {await self._ask(tab, "unrest", tab.id, True)}
         children = [frame.id for frame in tab.live_frames() if frame is not tab.main]
         states.update(await asyncio.gather(*(self._ask(tab, "unrest", frame, False) for frame in children)))
+        if "download" in states:
+            self._downloads.expect()
+            states.add("stirring")
         if self._is_navigating(tab) or tab.main.context != document or not self._tabs.is_active(tab):
             return {"navigating"}
         # A reply that has only just come has not been shown yet.

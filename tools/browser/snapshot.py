@@ -13,13 +13,13 @@ from ...state import Element, Passage
 from ..secrets import Vault
 from .connection import Message
 from .errors import ProtocolError, Refusal
+from .redaction import shown_value
 from .tab import Frame, Tab
 
 LONGEST_NAME = 300
 _LONGEST_CONTEXT = 200
 _LONGEST_LINE = 1200
 _MARKS = dict.fromkeys(range(1, 5))
-_PLACEHOLDERS = re.compile(r"(\{\{\w+\}\})+")
 _PIECE = re.compile(r"(?:\x01[^\x02]*\x02|\x03[^\x04]*\x04|\S){1,400}\s*|\s+")
 _REFS_START_OVER = 5000
 _FRESH_SECONDS = 0.3  # styles can change a page without any event
@@ -76,6 +76,7 @@ class Camera:
 
     def __init__(self, vault: Vault) -> None:
         self.last: Snapshot | None = None
+        self._vault = vault
         self._redact: Callable[[str], str] = vault.redact if vault.names else str
         self._last_ref = 0
         self._first_ref = 0
@@ -179,20 +180,15 @@ class Camera:
         if "states" in control:
             snapshot.states[control["ref"]] = [redact(state) for state in control.pop("states")]
         if redact is not str:
-            for key in ("name", "context", "href", "value", "field"):
+            for key in ("name", "context", "href", "field"):
                 if control.get(key):
                     control[key] = redact(control[key])
             control["options"] = [redact(option) for option in control.get("options", ())]
-        if control.get("input_type") == "password":
-            control["value"] = masked(control["value"])
+        if value := control.get("value"):
+            control["value"] = shown_value(value, self._vault, is_password=control.get("input_type") == "password")
         control["name"] = clip(control["name"], LONGEST_NAME)
         control["context"] = clip(control.get("context", heading), _LONGEST_CONTEXT)
         return Element.model_validate(control)
-
-
-def masked(password: str) -> str:
-    """A password as it may be shown, after redaction: a secret's placeholder, or dots."""
-    return password if _PLACEHOLDERS.fullmatch(password) else "•" * min(len(password), 40)
 
 
 def clip(text: str, limit: int) -> str:

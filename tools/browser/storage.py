@@ -64,8 +64,8 @@ class Storage:
             await self._tabs.close(visitor)
             self._tabs.activate(tab)
 
-    async def write(self, tab: Tab, login: Login) -> None:
-        origins = [*self._tabs.origins, *(one.origin for one in login.origins), self._options.start_url or ""]
+    async def write(self, tab: Tab, login: Login, destination: str) -> None:
+        origins = [*self._tabs.origins, *(one.origin for one in login.origins), destination]
         for cookie in login.cookies:
             fields = cookie.model_dump(exclude_none=True, exclude={"expires"} if cookie.expires < 0 else None)
             fields["value"] = self._show(cookie.value, _origins_of(cookie, origins))

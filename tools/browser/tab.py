@@ -13,17 +13,17 @@ from .connection import Connection, Message
 from .errors import DialogOpen, ProtocolError, Refusal
 from .news import News
 
-_SCRIPTS = ("watch", "dom", "settle", "names", "roles", "walk", "snapshot", "aim", "fields", "facts", "api")
+_SCRIPTS = "watch dom settle names roles hidden structure walk lines snapshot aim scroll boxes fields storage facts api"
 _CALL = "(name, args) => window.__sira?.call(name, args)"
-BUSY_SECONDS = 5.0
-_STOPS = 4  # of a script that keeps starting again
+_WHOLE_PAGE_CALLS = ("snapshot", "textBoxes")
+_BUSY_SECONDS = 5.0
 _STALL_SECONDS = 30.0
 
 
 @cache
 def page_script() -> str:
     folder = Path(__file__).with_name("page")
-    code = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
+    code = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS.split())
     return f'(() => {{ "use strict"; if (window.__sira) return; {{\n{code}\n}} }})()'
 
 
@@ -60,6 +60,12 @@ class Navigation:
     status: int | None = None
 
 
+@dataclass(frozen=True)
+class _Stall:
+    began: float
+    used: dict[int, float]  # processor seconds of each page process by then
+
+
 class Tab:
     def __init__(self, connection: Connection, news: News, target: str, session: str, timeout: float) -> None:
         self.connection, self.id, self.session = connection, target, session
@@ -73,12 +79,14 @@ class Tab:
         self.load_error: str | None = None
         self.navigation: Navigation | None = None
         self.expected_until = 0.0  # the page has asked for a navigation or a window that has not begun yet
+        self.expected_url = ""
         self.dialog: Dialog | None = None
         self.gone: str | None = None  # why it can no longer be used
         self.ready: asyncio.Task[Any] | None = None
         self.file_chooser: tuple[str, int] | None = None  # session and node
         self.dragged: Message | None = None
         self._news, self._timeout = news, timeout
+        self._hung = (-1, 0.0)  # in which document a script was last stopped, and when
         self._alarm: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     @property
@@ -107,44 +115,67 @@ class Tab:
     async def call(self, name: str, *args: Any, frame: Frame | None = None) -> Any:
         """Runs a function of page/api.js."""
         frame = frame or self.main
-        raw = await self.run(_CALL, [{"value": name}, {"value": args}], frame)
+        arguments: list[Message] = [{"value": name}, {"value": args}]
+        raw = await self.run(_CALL, arguments, frame, patient=name in _WHOLE_PAGE_CALLS)
         if "value" not in raw:  # a document that was open before we attached, or that forbids scripts
             await self.run(f"() => {page_script()}", [], frame)
-            raw = await self.run(_CALL, [{"value": name}, {"value": args}], frame)
+            raw = await self.run(_CALL, arguments, frame, patient=name in _WHOLE_PAGE_CALLS)
         reply = json.loads(raw.get("value", '{"refusal": "the page cannot be read"}'))
         if "refusal" in reply:
             raise Refusal(reply["refusal"])
         return reply["value"]
 
-    async def run(self, function: str, arguments: list[Message], frame: Frame) -> Message:
+    async def run(self, function: str, arguments: list[Message], frame: Frame, *, patient: bool = False) -> Message:
         """The protocol's remote object for what the function returns."""
         if frame.context is None:
             await self.send("Runtime.evaluate", frame, expression="0")  # waits for the document that is on its way
         if frame.context is None:
             raise ProtocolError("the page is being replaced")
-        reply = await self.send(
+        self._check()
+        turn = self.connection.post("Runtime.evaluate", frame.session, expression="0") if patient else None
+        reply = self.connection.post(
             "Runtime.callFunctionOn",
-            frame,
+            frame.session,
             functionDeclaration=function,
             arguments=arguments,
             uniqueContextId=frame.context,
             awaitPromise=True,
             objectGroup="sira",
         )
-        return checked(reply)
+        if turn:  # once this is answered, the script that runs is ours
+            await self.result_of(turn, frame.session)
+        return checked(await self.result_of(reply, frame.session, patient=patient))
 
-    async def result_of(self, reply: "asyncio.Future[Message]", session: str) -> Message:
-        waiting_since = time.monotonic()
+    async def result_of(self, reply: "asyncio.Future[Message]", session: str, *, patient: bool = False) -> Message:
+        """`patient` is for our own script, which may be slow on a huge page but does end."""
+        stall: _Stall | None = None
         while not reply.done():
             self._check()
             await asyncio.wait([reply, self._alarm], timeout=0.25, return_when=asyncio.FIRST_COMPLETED)
             if self.navigation:
-                waiting_since = time.monotonic()
+                stall = None
                 await self.stop_if_overdue()
-            elif not reply.done() and not self.dialog and time.monotonic() - waiting_since > BUSY_SECONDS:
-                await self._stop_busy_script(session)
-                waiting_since = time.monotonic()
+            elif not (reply.done() or self.dialog or self.gone or patient):
+                stall = stall or _Stall(time.monotonic(), await self._processor_time())
+                if await self._is_hung(stall):
+                    await self._stop_busy_script(session)
+                    stall = None
         return reply.result()
+
+    async def _is_hung(self, stall: _Stall) -> bool:
+        """A page that is merely starved of the processor gets more time than one that burns it."""
+        waited = time.monotonic() - stall.began
+        limit = _BUSY_SECONDS / 4 if self._has_just_hung() else _BUSY_SECONDS
+        if not limit < waited < _STALL_SECONDS:
+            return waited >= _STALL_SECONDS
+        used = await self._processor_time()
+        return not used or any(now - stall.used.get(key, now) > limit / 2 for key, now in used.items())
+
+    async def _processor_time(self) -> dict[int, float]:
+        with suppress(ProtocolError):
+            processes = (await self.connection.send("SystemInfo.getProcessInfo"))["processInfo"]
+            return {process["id"]: process["cpuTime"] for process in processes if process["type"] == "renderer"}
+        return {}
 
     async def stop_if_overdue(self) -> None:
         """While a document is awaited the browser holds back every command for the page."""
@@ -157,20 +188,22 @@ class Tab:
         with suppress(ProtocolError):
             await self.connection.send("Page.stopLoading", self.session)
 
+    def _has_just_hung(self) -> bool:
+        return self._hung[0] == self.documents and time.monotonic() - self._hung[1] < _BUSY_SECONDS
+
     async def _stop_busy_script(self, session: str) -> None:
         alive = self.connection.post("Runtime.evaluate", session, expression="0")
-        for _ in range(_STOPS):
-            if (await asyncio.wait([alive], timeout=0.5))[0] or self.dialog or self.navigation or self.gone:
-                return
+        if (await asyncio.wait([alive], timeout=0.5))[0] or self.dialog or self.navigation or self.gone:
+            return
+        if not self._has_just_hung():
             # Only a running script can be stopped. A long layout leaves this unanswered until it ends.
-            stop = self.connection.post("Runtime.terminateExecution", session)
-            answers = [stop, self._alarm]
-            if not (await asyncio.wait(answers, timeout=_STALL_SECONDS, return_when=asyncio.FIRST_COMPLETED))[0]:
-                break
-            self._news.fail(f"a script kept the page busy for over {BUSY_SECONDS:g} s and was stopped")
-        if not (await asyncio.wait([alive], timeout=0.5))[0]:
-            self.gone = "the page hung and was shut down: navigate to load a page again"
-            self.connection.post("Page.crash", session)
+            answers = [self.connection.post("Runtime.terminateExecution", session), self._alarm]
+            if (await asyncio.wait(answers, timeout=_STALL_SECONDS, return_when=asyncio.FIRST_COMPLETED))[0]:
+                self._hung = (self.documents, time.monotonic())
+                self._news.fail(f"a script kept the page busy for over {_BUSY_SECONDS:g} s and was stopped")
+                return
+        self.gone = "the page keeps hanging and was shut down: navigate to load a page again"
+        self.connection.post("Page.crash", session)
 
     def _check(self) -> None:
         if self.gone:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from ...errors import SessionLost
 from .connection import Connection, Message
-from .errors import ProtocolError
+from .errors import DialogOpen, ProtocolError, Refusal
 from .gate import BLANK_PATH
 from .news import News
 from .options import Options
@@ -16,7 +16,7 @@ from .tab import Dialog, Frame, Tab, page_script
 _ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 _EXPECTATION_SECONDS = 2.0
 _ATTACH_SECONDS = 30.0
-VIEW = (1280, 800)
+_VIEW = (1280, 800)
 
 
 class Tabs:
@@ -25,7 +25,7 @@ class Tabs:
         self.open: list[Tab] = []
         self.loads = 0
         self.origins: dict[str, None] = {}  # visited, in order
-        self.view = VIEW
+        self.view: tuple[int, int] = _VIEW
         self._active: Tab | None = None
         self._connection, self._options, self._news, self._guard = connection, options, news, guard
         self._by_session: dict[str, Tab] = {}
@@ -72,10 +72,13 @@ class Tabs:
             await self.create()
 
     async def current(self) -> Tab:
-        tab = self._active or await self.create()
-        if tab.ready and not tab.ready.done():
-            await tab.result_of(tab.ready, tab.session)
-        return tab
+        while True:
+            tab = self._active or await self.create()
+            if tab.ready and not tab.ready.done():
+                with suppress(Refusal, DialogOpen):  # the caller sees these for itself
+                    await tab.result_of(tab.ready, tab.session)
+            if tab is self._active:
+                return tab
 
     async def create(self) -> Tab:
         target = (await self._connection.send("Target.createTarget", url="about:blank"))["targetId"]
@@ -134,6 +137,7 @@ class Tabs:
             self.open.append(tab)
             tab.ready = self._prepare(tab, session)
             if opener:
+                tab.expected_until = opener.expected_until if opener.expected_url != "about:blank" else 0
                 opener.expected_until = 0
             self._active = tab
         elif tab and info["type"] == "iframe":
@@ -247,7 +251,7 @@ class Tabs:
 
     def _expect(self, tab: Tab, params: Message, _: str) -> None:
         if params["url"].startswith(("http", "about:blank")):
-            tab.expected_until = time.monotonic() + _EXPECTATION_SECONDS
+            tab.expected_url, tab.expected_until = params["url"], time.monotonic() + _EXPECTATION_SECONDS
 
     def _dialog_opened(self, tab: Tab, params: Message, session: str) -> None:
         if params["type"] == "alert" and len(self._news.alerts) < 20:  # there is nothing to decide

@@ -13,6 +13,8 @@ _CONTROL = re.compile(r"\x01([^\x02]*)\x02")
 _HUSHED = re.compile(r"\x03[^\x04]*\x04")
 _LONGEST_HREF = 120
 _LONGEST_VALUE = 300
+_CONTAINER_NAME = 50
+_CONTAINER_ROLES = ("clickable", "hoverable", "draggable", "dropzone")
 _OPTIONS_SHOWN = 12
 _OUTLINE_SHARE = 0.2
 _GAP_ROOM = 40  # for a line that says what is left out
@@ -21,7 +23,9 @@ CUT_NOTICE = "[The page is too large: all after its first 150,000 elements or 5,
 
 
 def control_text(element: Element, snapshot: Snapshot, shown_text: str = "") -> str:
-    parts = [str(element.ref), element.role, *([_quoted(element.name)] if element.name else [])]
+    is_container = not shown_text and element.role in _CONTAINER_ROLES  # its text follows it
+    name = clip(element.name, _CONTAINER_NAME) if is_container else element.name
+    parts = [str(element.ref), element.role, *([_quoted(name)] if name else [])]
     if element.input_type in ("password", "date", "time", "datetime-local", "month", "week", "number", "color"):
         parts.append(element.input_type)
     if element.value:
@@ -84,6 +88,7 @@ def matching_text(snapshot: Snapshot, query: str, budget: int) -> str:
     shown = _fill(snapshot, dict.fromkeys([*wanted, *close]), budget - 100, 2)
     for index in shown:
         shown[index] += _matching_options(snapshot, snapshot.lines[index], phrase)
+        shown[index] += _long_values(snapshot, snapshot.lines[index], query, budget // 2)
     parts = [f"…\n{shown[index]}" if index - 1 not in shown else shown[index] for index in sorted(shown)]
     left_out = sum(index not in shown for index in close)
     text = clip("\n".join(filter(None, parts)).removeprefix("…\n"), budget - 60)
@@ -189,3 +194,13 @@ def _matching_options(snapshot: Snapshot, line: Line, phrase: str) -> str:
     matches = [option for option, score in zip(unlisted, bm25(phrase, unlisted), strict=True) if score > 0]
     exact = [option for option in unlisted if phrase in option.casefold()]
     return f" (also: {' | '.join((exact or matches)[:_OPTIONS_SHOWN])})" if exact or matches else ""
+
+
+def _long_values(snapshot: Snapshot, line: Line, query: str, room: int) -> str:
+    """What a field holds beyond the start that its control shows: all of it, or the best stretch."""
+    values = [value for ref in line.refs if len(value := snapshot.elements[ref].value or "") > _LONGEST_VALUE]
+    stretches = [value[start : start + room] for value in values for start in range(0, len(value), room // 2)]
+    scores = bm25(query, stretches)
+    if len(values) == 1 and len(values[0]) <= room:
+        return f"\nIt holds: {values[0]}"
+    return f"\nIt holds: …{stretches[scores.index(max(scores))]}…" if stretches else ""

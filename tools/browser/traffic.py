@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from .connection import Message
+from .downloads import Downloads
 from .news import News
 from .tab import Navigation, Tab
 from .tabs import Tabs
 
-PATIENCE = 5.0  # seconds that a script's request may hold up an action
+_PATIENCE = 5.0  # seconds that a script's request may hold up an action
+_DOWNLOAD_SECONDS = 3.0  # between a page that turns out to be a file and the news of its download
 _AWAITED = {"Document", "XHR", "Fetch", "Script", "Stylesheet"}
 _ERRORS = {
     "ERR_NAME_NOT_RESOLVED": "no such host",
@@ -37,8 +39,8 @@ class _Request:
 
 
 class Traffic:
-    def __init__(self, tabs: Tabs, news: News) -> None:
-        self._tabs, self._news = tabs, news
+    def __init__(self, tabs: Tabs, downloads: Downloads, news: News) -> None:
+        self._tabs, self._downloads, self._news = tabs, downloads, news
         self._pending: dict[str, _Request] = {}
         self._endless: set[str] = set()  # long polls and streams, which are waited for only once
         self._began = 0.0
@@ -56,13 +58,13 @@ class Traffic:
         return any(request.tab is tab for request in self._pending.values())
 
     def is_awaited(self, tab: Tab) -> bool:
-        return any(time.monotonic() - request.began < PATIENCE for request in self._of_action(tab))
+        return any(time.monotonic() - request.began < _PATIENCE for request in self._of_action(tab))
 
     def stop_waiting(self, tab: Tab) -> None:
         for request in self._of_action(tab):
             if time.monotonic() - request.began > 1:
                 self._news.note(f"{request.method} {urlsplit(request.url).path} is still loading")
-            if time.monotonic() - request.began >= PATIENCE and request.method == "GET" and request.kind != "Document":
+            if time.monotonic() - request.began >= _PATIENCE and request.method == "GET" and request.kind != "Document":
                 self._endless.add(request.resource)
 
     def blocked(self, paused: Message, objection: str) -> None:
@@ -120,6 +122,8 @@ class Traffic:
         if navigation and navigation.request == params["requestId"]:
             if code == "ERR_ABORTED":  # a download, an empty reply or a block: the page stays
                 tab.navigation = None
+                if navigation.status == 200:
+                    self._downloads.expect(_DOWNLOAD_SECONDS)
             elif not navigation.status or navigation.status < 400:
                 tab.load_error = _ERRORS.get(code, code)
                 self._news.fail(f"cannot load {navigation.url}: {tab.load_error}")

@@ -7,6 +7,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from typing import Any
 from wsgiref.types import WSGIApplication
 
 import django
@@ -59,7 +60,7 @@ def application(database: Path) -> WSGIApplication:
 
     handler = StaticFilesHandler(WSGIHandler())
 
-    def handle(environ, start_response):
+    def handle(environ, start_response) -> Any:
         _use(database)
         return handler(environ, start_response)
 

@@ -2,11 +2,34 @@
 
 const offered = {
   ...{ begin, unrest, stopWaiting, wasRestyled, nextFrame, stamp, snapshot, has },
-  ...{ aim, aimThrough, frameBox, childFrameAt, chooseScroller, scrollPosition, scrollToPosition, controlBoxes, textBoxes },
-  ...{ field, focus, selectText, insertText, spreadValue, takesSeveral, pick, options, choose, storage, fillStorage },
+  ...{
+    aim,
+    aimThrough,
+    frameBox,
+    childFrameAt,
+    chooseScroller,
+    scrollPosition,
+    scrollToPosition,
+    controlBoxes,
+    textBoxes,
+  },
+  ...{
+    field,
+    follow,
+    focus,
+    selectText,
+    insertText,
+    spreadValue,
+    takesSeveral,
+    pick,
+    options,
+    choose,
+    storage,
+    fillStorage,
+  },
   ...{ factsAt, factsOfFocus, factsOfAccessKey, factsOfRef },
   title: () => document.title,
-  view: () => ({ width: innerWidth, height: innerHeight }),
+  view: () => ({ width: innerWidth, height: innerHeight, density: devicePixelRatio }),
 };
 
 function toJson(value) {
@@ -28,4 +51,6 @@ async function call(name, args) {
   }
 }
 
-Object.defineProperty(window, "__sira", { value: Object.freeze({ call, markFrame, adoptRoot, elementOf, fieldOf, takeUnexplainedHosts }) });
+Object.defineProperty(window, "__sira", {
+  value: Object.freeze({ call, markFrame, adoptRoot, elementOf, fieldOf, takeUnexplainedHosts }),
+});

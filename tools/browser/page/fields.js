@@ -9,7 +9,9 @@ const PICKED_FORMATS = {
 /** A combobox or search widget often wraps the input that takes the keys. */
 function innerField(element) {
   if (element.matches("input,textarea,select") || element.isContentEditable) return element;
-  const inner = (rootOf(element) ?? element).querySelectorAll('input:not([type="hidden"]),textarea,[contenteditable="true"]');
+  const inner = (rootOf(element) ?? element).querySelectorAll(
+    'input:not([type="hidden"]),textarea,[contenteditable="true"]',
+  );
   return inner.length === 1 && records.get(element)?.role !== "clickable" ? inner[0] : element;
 }
 
@@ -32,6 +34,14 @@ function field(ref) {
     focused: document.hasFocus() && focusedElement() === element,
     maxLength: element.maxLength ?? -1,
   };
+}
+
+/** A page may redraw a field as it is used. The copy that has the focus inherits the ref. */
+function follow(ref) {
+  const heir = focusedElement();
+  if (elementsByRef.get(ref)?.deref()?.isConnected || !heir || refs.has(heir) || !/^line/.test(kindOf(heir))) return;
+  refs.set(heir, ref);
+  elementsByRef.set(ref, new WeakRef(heir));
 }
 
 function focus(ref) {
@@ -61,7 +71,10 @@ function codeBoxes(ref) {
   return boxes.slice(boxes.indexOf(element));
 }
 
-const spreadValue = (ref) => codeBoxes(ref).map((box) => box.value).join("");
+const spreadValue = (ref) =>
+  codeBoxes(ref)
+    .map((box) => box.value)
+    .join("");
 const fieldOf = (ref) => innerField(usable(ref));
 const takesSeveral = (ref) => fieldOf(ref).multiple;
 
@@ -76,7 +89,12 @@ function pick(ref, text) {
   const wanted = element.type === "datetime-local" ? text.trim().replace(" ", "T") : text.trim();
   const trial = element.cloneNode();
   trial.value = wanted;
-  const fits = element.type === "range" ? wanted && Number(trial.value) === Number(wanted) : trial.value === wanted || trial.value === wanted.toLowerCase() || (trial.value && wanted.startsWith(trial.value));
+  const fits =
+    element.type === "range"
+      ? wanted && Number(trial.value) === Number(wanted)
+      : trial.value === wanted ||
+        trial.value === wanted.toLowerCase() ||
+        (trial.value && wanted.startsWith(trial.value));
   if (!fits) throw new Refusal(`element ${ref} takes ${PICKED_FORMATS[element.type]}`);
   element.focus();
   // React ignores a value that is set through the element's own property.
@@ -87,7 +105,11 @@ function pick(ref, text) {
 
 function options(ref) {
   const element = fieldOf(ref);
-  const list = [...element.options].map((option) => [optionText(option), option.value, option.matches(":disabled") || option.hidden]);
+  const list = [...element.options].map((option) => [
+    optionText(option),
+    option.value,
+    option.matches(":disabled") || option.hidden,
+  ]);
   return { multiple: element.multiple, options: list };
 }
 
@@ -102,18 +124,3 @@ function choose(ref, indexes) {
 }
 
 const has = (ref) => elementsByRef.has(ref);
-
-function storage() {
-  const items = (store) => [...Array(store.length).keys()].map((index) => itemOf(store, Storage.prototype.key.call(store, index)));
-  const itemOf = (store, name) => ({ name, value: Storage.prototype.getItem.call(store, name) });
-  try {
-    return { local: items(localStorage), session: items(sessionStorage) };
-  } catch {
-    return null; // an opaque origin has none
-  }
-}
-
-function fillStorage(local, session) {
-  for (const { name, value } of local) localStorage.setItem(name, value);
-  for (const { name, value } of session) sessionStorage.setItem(name, value);
-}

@@ -1,9 +1,20 @@
 // What a control is called: its label or text, else whatever the page offers about its icon.
 
-const HINT_ATTRIBUTES = ["title", "alt", "data-tooltip", "data-title", "data-original-title", "data-label", "data-icon"];
+const HINT_ATTRIBUTES = [
+  "title",
+  "alt",
+  "data-tooltip",
+  "data-title",
+  "data-original-title",
+  "data-label",
+  "data-icon",
+];
 const WEAK_ATTRIBUTES = ["data-action", "data-testid", "data-color", "data-value", "name", "id"];
-const ICON_CLASS = /(?:^|\s)(?:fa|bi|icon|ico|glyphicon|mdi|ti|ri|lucide|feather|octicon|ui-icon|ion|pi)[-_]+([\w-]+)|([\w-]+)[-_]icon\b/gi;
-const STYLE_WORDS = /^(solid|regular|light|fw|lg|sm|xs|md|xl|\dx|btn|button|icon|primary|secondary|default|active|ui|js|svg|col|row|only|corner|all|state|widget)$/i;
+const ICON_CLASS =
+  /(?:^|\s)(?:fa|bi|icon|ico|glyphicon|mdi|ti|ri|lucide|feather|octicon|ui-icon|ion|pi)[-_]+([\w-]+)|([\w-]+)[-_]icon\b/gi;
+const DIRECTION = /[_-](up|down|next|prev|previous)(?:$|\s)/;
+const STYLE_WORDS =
+  /^(solid|regular|light|fw|lg|sm|xs|md|xl|\dx|btn|button|icon|primary|secondary|default|active|ui|js|svg|col|row|only|corner|all|state|widget)$/i;
 
 let labels = new Map(); // control -> its <label>s. `element.labels` would search the whole page each time.
 
@@ -38,7 +49,7 @@ function fieldName(element, textBefore) {
 }
 
 /** A name for text that says little, such as "×" or nothing at all. */
-function iconName(element, text) {
+function iconName(element, text, isMarkedUp = true) {
   const parts = [element, ...[...element.querySelectorAll("*")].slice(0, 8)];
   const first = (read) => parts.map(read).find(Boolean);
   const stated =
@@ -47,7 +58,7 @@ function iconName(element, text) {
   if (text) return stated && squeeze(stated) !== text ? `${text} ${squeeze(stated)}` : text;
   const name =
     stated ||
-    squeeze(wordsIn(element)) ||
+    (isMarkedUp && squeeze(wordsIn(element))) || // text for screen readers; in a plain box it is just hidden
     first(iconClass) ||
     first(pictureName) ||
     first(generatedText) ||
@@ -55,7 +66,9 @@ function iconName(element, text) {
     WEAK_ATTRIBUTES.map((name) => attribute(element, name)).find(Boolean) ||
     first((part) => meaningful(attribute(part, "class"))) ||
     fileStem(attribute(element, "href"));
-  return squeeze(name || colourOf(getComputedStyle(element).backgroundColor));
+  const direction = (!stated && DIRECTION.exec(attribute(element, "class"))?.[1]) || "";
+  const full = name && !name.includes(direction) ? `${name} ${direction}` : name;
+  return squeeze(full || colourOf(getComputedStyle(element).backgroundColor));
 }
 
 function meaningful(classes) {
@@ -64,11 +77,14 @@ function meaningful(classes) {
 }
 
 function iconClass(element) {
-  return meaningful([...attribute(element, "class").matchAll(ICON_CLASS)].map((match) => match[1] ?? match[2]).join(" "));
+  return meaningful(
+    [...attribute(element, "class").matchAll(ICON_CLASS)].map((match) => match[1] ?? match[2]).join(" "),
+  );
 }
 
 function pictureName(element) {
-  if (element.localName === "use") return (attribute(element, "href") || attribute(element, "xlink:href")).split("#").pop();
+  if (element.localName === "use")
+    return (attribute(element, "href") || attribute(element, "xlink:href")).split("#").pop();
   if (element.matches("img,input")) return fileStem(attribute(element, "src"));
   const style = getComputedStyle(element);
   return fileStem(/url\("(.*?)"\)/.exec(`${style.content} ${style.backgroundImage} ${style.maskImage}`)?.[1] ?? "");
@@ -76,20 +92,34 @@ function pictureName(element) {
 
 function fileStem(address) {
   if (/^(data|blob|javascript):/.test(address)) return "";
-  return address.split(/[?#]/)[0].split("/").filter(Boolean).pop()?.replace(/\.\w{2,4}$/, "") ?? "";
+  return (
+    address
+      .split(/[?#]/)[0]
+      .split("/")
+      .filter(Boolean)
+      .pop()
+      ?.replace(/\.\w{2,4}$/, "") ?? ""
+  );
 }
 
 function generatedText(element) {
   const contents = ["::before", "::after"].map((pseudo) => getComputedStyle(element, pseudo).content);
   // Icon fonts use private code points, which mean nothing to a reader.
-  return contents.map((content) => /^"(.*)"$/.exec(content)?.[1].replace(/\p{Co}/gu, "") ?? "").join("").trim();
+  return contents
+    .map((content) => /^"(.*)"$/.exec(content)?.[1].replace(/\p{Co}/gu, "") ?? "")
+    .join("")
+    .trim();
 }
 
 function shapeName(element) {
   if (!element.ownerSVGElement) return "";
   const box = element.getBoundingClientRect();
-  const colour = /^[a-z]+$/.test(attribute(element, "fill")) ? attribute(element, "fill") : colourOf(getComputedStyle(element).fill);
-  return squeeze(`${colour} ${element.localName} ${attribute(element, "id")} ${Math.round(box.width)}x${Math.round(box.height)}`);
+  const colour = /^[a-z]+$/.test(attribute(element, "fill"))
+    ? attribute(element, "fill")
+    : colourOf(getComputedStyle(element).fill);
+  return squeeze(
+    `${colour} ${element.localName} ${attribute(element, "id")} ${Math.round(box.width)}x${Math.round(box.height)}`,
+  );
 }
 
 function colourOf(css) {

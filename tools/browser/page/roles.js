@@ -1,8 +1,10 @@
 // Which elements are controls. Markup is certain; listeners and cursors are hints.
 
 const WIDGET_ROLES = new Set(
-  ("button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem " +
-    "combobox textbox searchbox slider spinbutton").split(" "),
+  (
+    "button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem " +
+    "combobox textbox searchbox slider spinbutton"
+  ).split(" "),
 );
 const INPUT_ROLES = {
   __proto__: null,
@@ -31,7 +33,11 @@ function markupRole(element, tag) {
 }
 
 function handlersOf(element, types) {
-  const added = listeners.get(element)?.filter((one) => types.includes(one.type)).map((one) => one.handler) ?? [];
+  const added =
+    listeners
+      .get(element)
+      ?.filter((one) => types.includes(one.type))
+      .map((one) => one.handler) ?? [];
   for (const type of types) if (element["on" + type]) added.push(element["on" + type]);
   return added;
 }
@@ -55,7 +61,8 @@ function hintedRole(element, tag, cursor, outerCursor) {
   const mayListen = listeners.has(element) || element.hasAttributes() || props;
   if (mayListen && (element.ondrop || props?.onDrop || handlersOf(element, ["drop"]).length)) return "dropzone";
   if (ownCursor === "pointer" || element.onclick || delegated.has(element)) return "clickable";
-  if (!mayListen) return element.onmousedown || element.ondblclick ? "clickable" : hoverTriggers.has(element) ? "hoverable" : "";
+  if (!mayListen)
+    return element.onmousedown || element.ondblclick ? "clickable" : hoverTriggers.has(element) ? "hoverable" : "";
   if (handlersOf(element, PRESS_EVENTS).length || props?.onMouseDown || props?.onDoubleClick) return "clickable";
   if (/(^|[\s_-])(droppable|drop-?zone)/.test(attribute(element, "class"))) return "dropzone";
   const hovers = hoverTriggers.has(element) || props?.onMouseEnter || handlersOf(element, HOVER_EVENTS).length;
@@ -88,7 +95,8 @@ function noteDelegates(container) {
   ];
   let items = selectors.flatMap((selector) => [...select(container, selector)]);
   const readsTarget = /\.(target|srcElement)\b(?!\s*[!=]==?\s*(this|\w+\.currentTarget))/.test(code);
-  if (!items.length && readsTarget && container.nodeType === 1 && container !== document.body) items = alikeItems(container);
+  if (!items.length && readsTarget && container.nodeType === 1 && container !== document.body)
+    items = alikeItems(container);
   for (const item of items) delegated.add(item);
   return items.length > 0;
 }
@@ -106,8 +114,9 @@ function noteHoverTriggers(root) {
     if (!hoverSelectors.has(sheet)) hoverSelectors.set(sheet, revealingSelectors(sheet));
     for (const [trigger, revealed] of hoverSelectors.get(sheet)) {
       for (const hidden of select(root, revealed)) {
-        const holdsMore = hidden.textContent.trim().length > 1;
-        if (holdsMore) hoverTriggers.add(hidden.parentElement?.closest(trigger) ?? hidden.previousElementSibling);
+        const holdsMore = hidden.textContent.trim().length !== 1; // not a heading's ¶
+        if (holdsMore && (hidden.textContent.trim() || hidden.matches("a,button") || hidden.querySelector("a,button")))
+          hoverTriggers.add(hidden.parentElement?.closest(trigger) ?? hidden.previousElementSibling);
       }
     }
   }
@@ -125,7 +134,9 @@ function revealingSelectors(group) {
     if (!rule.selectorText.includes(":hover")) return [];
     const { display, visibility, opacity } = rule.style;
     if (!(display && display !== "none") && visibility !== "visible" && opacity !== "1") return [];
-    const matches = rule.selectorText.split(",").map((selector) => /^([^()]*[^\s()>+~]):hover([\s>+~][^()]+)$/.exec(selector));
+    const matches = rule.selectorText
+      .split(",")
+      .map((selector) => /^([^()]*[^\s()>+~]):hover([\s>+~][^()]+)$/.exec(selector));
     return matches.filter(Boolean).map((match) => [match[1], match[1] + match[2]]);
   });
 }

@@ -35,6 +35,10 @@ async function unrest(waitForFrame) {
   const before = waitForFrame ? watch.stirs : (watch.reported ?? watch.stirs);
   if (waitForFrame) await nextFrame();
   watch.reported = watch.stirs;
+  if (watch.wantsDownload) {
+    watch.wantsDownload = false;
+    return "download";
+  }
   const age = performance.now() - watch.began;
   if (isNew && document.readyState !== "complete" && age < (document.readyState === "loading" ? 5000 : 3000)) {
     return "working";
@@ -52,8 +56,12 @@ function isAwaited({ kind, delay }) {
 
 function isAnimating() {
   return document.getAnimations().some((animation) => {
-    const isCosmetic = /color|shadow|outline|background|fill|stroke|decoration/.test(animation.transitionProperty ?? "");
-    return animation.playState === "running" && !isCosmetic && animation.effect?.getComputedTiming().endTime <= SHORT_TIMER;
+    const isCosmetic = /color|shadow|outline|background|fill|stroke|decoration/.test(
+      animation.transitionProperty ?? "",
+    );
+    return (
+      animation.playState === "running" && !isCosmetic && animation.effect?.getComputedTiming().endTime <= SHORT_TIMER
+    );
   });
 }
 
@@ -68,7 +76,10 @@ function sharesOriginWithTop() {
 function spinners() {
   const found = [...document.querySelectorAll(SPINNERS)].filter((element) => {
     if (element.matches('[aria-busy="true"],[role="progressbar"],progress')) return true;
-    return SPINNER_NAME.test(`${attribute(element, "class")} ${attribute(element, "id")}`) && element.textContent.trim().length < 60;
+    return (
+      SPINNER_NAME.test(`${attribute(element, "class")} ${attribute(element, "id")}`) &&
+      element.textContent.trim().length < 60
+    );
   });
   const elements = document.body?.getElementsByTagName("*") ?? [];
   if (elements.length < 2000) {
@@ -84,7 +95,9 @@ function spinners() {
 /** Whether something looks different, other than by following the pointer or the focus. */
 function wasRestyled() {
   const lasting = (value) => squeeze(value.replace(/\S*(focus|hover|ripple|mouse|touch|pointer)\S*/gi, ""));
-  return restyled.some(([element, name, before]) => element.isConnected && lasting(attribute(element, name)) !== lasting(before));
+  return restyled.some(
+    ([element, name, before]) => element.isConnected && lasting(attribute(element, name)) !== lasting(before),
+  );
 }
 
 function stopWaiting() {

@@ -1,7 +1,5 @@
-// Turns the walk's tokens into lines and control records. Nothing is cut here: Python first removes secrets.
+// The page as lines and control records. Nothing is cut here: Python first removes secrets.
 
-// In a line, a control's text stands between OPEN and CLOSE, and a label that repeats a name between HUSH and UNHUSH.
-const OPEN = "\x01", CLOSE = "\x02", HUSH = "\x03", UNHUSH = "\x04";
 const STATES = ["expanded", "selected", "pressed", "current", "invalid"];
 
 let records = new WeakMap(); // element -> its record in the last snapshot
@@ -13,7 +11,16 @@ function stamp() {
   const values = fields.map(({ element }) => `${element.value}${element.checked}`).join();
   let hash = 0;
   for (let index = 0; index < values.length; index++) hash = (hash * 31 + values.charCodeAt(index)) | 0;
-  return [performance.timeOrigin, watch.changes, hash, scrollX, scrollY, innerWidth, innerHeight, location.href.length].join();
+  return [
+    performance.timeOrigin,
+    watch.changes,
+    hash,
+    scrollX,
+    scrollY,
+    innerWidth,
+    innerHeight,
+    location.href.length,
+  ].join();
 }
 
 function snapshot(refsSoFar) {
@@ -24,7 +31,8 @@ function snapshot(refsSoFar) {
   controls.sort((one, other) => one.at - other.at);
   const cover = { modal: document.querySelector("dialog:modal"), screen: null };
   const described = controls.map((control) => describe(control, cover));
-  if (cover.screen) for (const control of controls) if (control.isOutOfView && !control.place.isFixed) control.record.covered = true;
+  if (cover.screen)
+    for (const control of controls) if (control.isOutOfView && !control.place.isFixed) control.record.covered = true;
   const complaints = controls.map(complaintOf).filter(Boolean);
   return {
     lines: linesOf(tokens),
@@ -53,7 +61,7 @@ function describe(control, cover) {
   const record = { ref: refOf(element), role, name: nameOf(control) };
   if (control.context) record.context = control.context;
   if (place.landmark) record.landmark = place.landmark;
-  if (element.localName === "a" && element.href) record.href = addressOf(element);
+  if (element.matches("a,area") && element.href) record.href = addressOf(element);
   if (isDisabled(element)) record.disabled = true;
   const states = STATES.filter((state) => !/^(false)?$/.test(attribute(element, "aria-" + state)));
   if (element.localName === "summary") states.push(element.parentElement?.open ? "expanded" : "collapsed");
@@ -81,8 +89,10 @@ function nameOf(control) {
   if (control.isField) return fieldName(element, neighbouringText(control));
   if (role === "combobox") return neighbouringText(control) || textBetween(control.at, control.end, SHORT_TEXT);
   if (role === "scrollarea") return attribute(element, "id");
-  const text = textBetween(control.at, control.end, SHORT_TEXT).replace(/\p{Co}/gu, "").trim();
-  return /[\p{L}\p{N}]/u.test(text) ? text : iconName(element, text);
+  const text = textBetween(control.at, control.end, SHORT_TEXT)
+    .replace(/\p{Co}/gu, "")
+    .trim();
+  return /[\p{L}\p{N}]/u.test(text) ? text : iconName(element, text, WIDGET_ROLES.has(role));
 }
 
 /** The text just before a field with no label, or just after a checkbox. */
@@ -123,13 +133,18 @@ function describeField(control, record) {
   if (tag === "input" && /checkbox|radio/.test(element.type)) record.checked = element.checked;
   else if (element.hasAttribute("aria-checked")) record.checked = attribute(element, "aria-checked") === "true";
   else if (control.isField && role !== "button") record.value = valueOf(element);
-  else if (element.hasAttribute("aria-valuenow")) record.value = attribute(element, "aria-valuetext") || attribute(element, "aria-valuenow");
+  else if (element.hasAttribute("aria-valuenow"))
+    record.value = attribute(element, "aria-valuetext") || attribute(element, "aria-valuenow");
   else if (role === "combobox") record.value = textBetween(control.at, control.end, SHORT_TEXT);
-  else if (role === "scrollarea") record.value = `${Math.round((100 * element.scrollTop) / (element.scrollHeight - element.clientHeight))}%`;
+  else if (role === "scrollarea")
+    record.value = `${Math.round((100 * element.scrollTop) / (element.scrollHeight - element.clientHeight))}%`;
   if (tag === "select") record.options = [...element.options].filter((option) => !option.hidden).map(optionText);
   else if (element.list) record.options = [...element.list.options].map((option) => option.value);
   const add = (state) => (record.states = [...(record.states ?? []), state]);
-  if (role === "slider") add(`${element.min || attribute(element, "aria-valuemin") || 0}..${element.max || attribute(element, "aria-valuemax") || 100}`);
+  if (role === "slider")
+    add(
+      `${element.min || attribute(element, "aria-valuemin") || 0}..${element.max || attribute(element, "aria-valuemax") || 100}`,
+    );
   if (tag === "text" && element.ownerSVGElement) add(shapeName(element));
   if (tag === "canvas" || tag === "svg" || role === "draggable") {
     const box = element.getBoundingClientRect();
@@ -143,7 +158,12 @@ const isSubmitter = (element) => element.matches("button,input") && /^(submit|im
 function valueOf(element) {
   if (element.localName === "select") return [...element.selectedOptions].map(optionText).join(", ");
   if (element.type === "file") return [...element.files].map((file) => file.name).join(", ");
-  return element.matches("input,textarea") ? element.value : element.innerText.replace(/\xa0/g, " ").replace(/[\u200b\ufeff]/g, "").trim();
+  return element.matches("input,textarea")
+    ? element.value
+    : element.innerText
+        .replace(/\xa0/g, " ")
+        .replace(/[\u200b\ufeff]/g, "")
+        .trim();
 }
 
 function isCovered(control, cover) {
@@ -168,83 +188,13 @@ function isCovered(control, cover) {
 function complaintOf({ element, record, isField }) {
   if (rejected.has(element) && !element.validity.valid) return `${record.name}: ${element.validationMessage}`;
   if (!isField || !record.states?.includes("invalid")) return "";
-  const messages = [...referenced(element, "aria-errormessage"), ...referenced(element, "aria-describedby")].filter(isShown);
+  const messages = [...referenced(element, "aria-errormessage"), ...referenced(element, "aria-describedby")].filter(
+    isShown,
+  );
   const texts = messages.map((message) => squeeze(message.innerText));
   const errors = texts.filter((text) => walked.alerts.includes(text)); // the others are help
   for (const error of errors) walked.alerts.splice(walked.alerts.indexOf(error), 1);
   return `${record.name}: ${(errors.length ? errors : texts).join(" ") || "invalid"}`;
-}
-
-/** Each line is [prefix, text, refs, top, bottom, in a dialog, frame id]. The view runs from 0 to 1. */
-function linesOf(tokens) {
-  const lines = [];
-  const range = new Range();
-  let text = "", lineRefs = [], prefix = "", first = null, last = null, cells = 0, inside = null;
-
-  function boxOf(token) {
-    const node = token.node ?? token.element;
-    if (node.nodeType === 1) return (node.getClientRects().length ? node : (parentOf(node) ?? node)).getBoundingClientRect();
-    range.selectNodeContents(node);
-    return range.getBoundingClientRect();
-  }
-  function push(frame) {
-    const { view, landmark } = first.place;
-    const box = boxOf(first);
-    const bottom = last !== first && text.length > 150 ? Math.max(box.bottom, boxOf(last).bottom) : box.bottom;
-    const height = view.bottom - view.top;
-    const scale = (y) => (height > 0 ? Math.round((100 * (y - view.top)) / height) / 100 : view.top > 0 ? 2 : -1);
-    lines.push([prefix, text.trimEnd().replace(/^\n+/, ""), lineRefs, scale(box.top), scale(bottom), landmark === "dialog", frame]);
-    prefix = "";
-  }
-  function flush() {
-    if (first) push(null);
-    [text, lineRefs, first, cells] = ["", [], null, 0];
-  }
-  function space() {
-    if (text && !/[\s\x01]$/.test(text)) text += " ";
-  }
-
-  for (const token of tokens) {
-    if (token.kind === TEXT) {
-      if (!token.text) continue;
-      const words = !token.keepsLines && (!text || /[\s\x01]$/.test(text)) ? token.text.trimStart() : token.text;
-      if (!inside && text.endsWith(CLOSE) && !token.keepsLines && /^[\p{L}\p{N}]/u.test(words) && last?.isField) text += " ";
-      const isHushed = !inside && token.place.labelled && records.get(token.place.labelled)?.name.includes(squeeze(words).replace(/\s*:$/, ""));
-      text += isHushed ? HUSH + words + UNHUSH : words;
-      if (/\S/.test(words)) first ??= token;
-      last = token;
-    } else if (token.kind === CONTROL) {
-      if (text.endsWith(CLOSE) || token.isField) space();
-      lineRefs.push(token.record.ref);
-      text += OPEN + (token.isField ? fieldText(token) : "") + (token.isAtomic ? "" : CLOSE);
-      first ??= token;
-      last = token;
-      if (token.isAtomic) inside = token;
-    } else if (token.kind === END) {
-      text = text.endsWith(" ") ? text.trimEnd() + CLOSE + " " : text + CLOSE;
-      inside = null;
-    } else if (token.kind === FRAME && !inside) {
-      flush();
-      first = last = token;
-      push(frameIds.get(token.element) ?? "");
-      first = null;
-    } else if (token.inRow && !inside) {
-      text = cells++ ? text.trimEnd() + " | " : text;
-    } else if (token.kind === SPACE || inside) {
-      space();
-    } else {
-      flush();
-      if (token.prefix || token.closes) prefix = token.prefix ?? "";
-    }
-  }
-  flush();
-  return lines;
-}
-
-/** What a field adds to the page's text. What was typed into it proves nothing, so it adds nothing. */
-function fieldText({ element, record }) {
-  if (record.role === "button") return record.name;
-  return edited.has(element) || element.type === "password" ? "" : squeeze(record.value ?? "");
 }
 
 // A closed root that was declared in HTML never passes attachShadow(). Python asks the browser about these elements.

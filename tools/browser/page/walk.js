@@ -3,22 +3,42 @@
 const MAX_ELEMENTS = 150000;
 const MAX_CHARACTERS = 5000000;
 const SHORT_TEXT = 300;
-const UNREAD = new Set("script style noscript template head title desc defs symbol metadata datalist clipPath mask".split(" "));
+const UNREAD = new Set(
+  "script style noscript template head title desc defs symbol metadata datalist clipPath mask".split(" "),
+);
 const LANDMARKS = {
   __proto__: null,
   ...{ nav: "nav", navigation: "nav", main: "main", footer: "footer", contentinfo: "footer", header: "header" },
-  ...{ banner: "header", aside: "aside", complementary: "aside", search: "search", dialog: "dialog", alertdialog: "dialog" },
+  ...{
+    banner: "header",
+    aside: "aside",
+    complementary: "aside",
+    search: "search",
+    dialog: "dialog",
+    alertdialog: "dialog",
+  },
 };
-const ERROR_CLASS = /(^|[\s_-])(errors?|errorlist|errornote|errormessage|errormsg|danger|invalid)($|[\s_-])/i;
-const CALM_CLASS = /success|info|notice|admonition|badge|label-|btn/i;
-const CALM_TEXT = /success|\b(saved|added|updated|created|sent|thank|welcome|done|complete)/i;
-const ERROR_TEXT = /\b(not|no|error|fail\w*|invalid|unable|cannot|must|required|wrong|unsuccess\w*)\b|n['’]t\b/i;
-const TEXT = 0, BREAK = 1, SPACE = 2, CONTROL = 3, END = 4, FRAME = 5, CELL = 6;
+const TEXT = 0,
+  BREAK = 1,
+  SPACE = 2,
+  CONTROL = 3,
+  END = 4,
+  FRAME = 5,
+  CELL = 6;
 
 let walked; // the pass under way, or the last one
 
 function walk() {
-  walked = { tokens: [], controls: [], alerts: [], unexplained: [], elements: 0, characters: 0, ownCharacters: 0, headings: 0 };
+  walked = {
+    tokens: [],
+    controls: [],
+    alerts: [],
+    unexplained: [],
+    elements: 0,
+    characters: 0,
+    ownCharacters: 0,
+    headings: 0,
+  };
   [labels, delegated, hoverTriggers] = [new Map(), new Set(), new Set()];
   enterRoot(document);
   noteDelegates(document);
@@ -54,24 +74,31 @@ function visit(element, outer) {
   const { characters, ownCharacters, headings } = walked;
   const isCell = display === "table-cell" || /^(grid)?cell$|^(column|row)header$/.test(place.role);
   const edge = isCell ? CELL : isBlock ? BREAK : display === "inline" || display === "contents" ? null : SPACE;
-  if (edge !== null) emit(edge, { prefix: prefixOf(element, tag, place.role, display) });
+  if (edge !== null) emit(edge, { prefix: prefixOf(element, tag, place.role, display, outer) });
 
   const certain = place.shown ? markupRole(element, tag) : "";
-  const delegates = !certain && (listeners.has(element) || element.onclick) && !reactProps(element)?.isRoot && noteDelegates(element);
+  const delegates =
+    !certain && (listeners.has(element) || element.onclick) && !reactProps(element)?.isRoot && noteDelegates(element);
   let role = certain;
-  if (!role && place.shown && !outer.inControl && !delegates) role = hintedRole(element, tag, place.cursor, outer.cursor);
+  if (!role && place.shown && !outer.inControl && !delegates)
+    role = hintedRole(element, tag, place.cursor, outer.cursor);
   const scrolls = place.view !== outer.view && !certain && scrollsVertically(element, style);
   const control = role || scrolls ? { kind: CONTROL, element, role, place, at: walked.tokens.length } : null;
   if (control) walked.tokens.push(control);
   if (certain) place.inControl = true;
 
   const isField = tag === "input" || tag === "select" || tag === "textarea" || (certain && isEditor(element));
+  const strike = tag === "s" || tag === "del" || tag === "strike"; // an old price must not read as the price
+  if (strike) visitText(element, "~~", place);
   if (!isField) visitContent(element, tag, style, place);
+  if (strike) visitText(element, "~~", place);
   const size = walked.characters - characters;
-  if (control) closeControl(control, { certain, isField, scrolls, size, own: walked.ownCharacters - ownCharacters, start });
+  if (control)
+    closeControl(control, { certain, isField, scrolls, size, own: walked.ownCharacters - ownCharacters, start });
   if (control?.isAtomic) walked.ownCharacters = ownCharacters;
 
-  if (size && size < 2 * SHORT_TEXT && walked.controls.length > start.control) noteContext(element, tag, place.role, start);
+  if (size && size < 2 * SHORT_TEXT && walked.controls.length > start.control)
+    noteContext(element, tag, place.role, start);
   if (size && size < SHORT_TEXT && !place.inControl && !place.isCode) noteAlert(element, place.role, start);
   if (edge === BREAK && walked.headings === headings) joinRow(element, style, display, place.role, size, start);
   if (edge !== null) emit(isCell ? SPACE : edge, { closes: true });
@@ -90,7 +117,15 @@ function isPlainWord(element, style, outer) {
 /** What an element hands down to its content. */
 function placeOf(element, tag, style, outer) {
   const role = attribute(element, "role");
-  const place = { ...outer, role, style, isLegible: null, cursor: style.cursor, shown: style.visibility === "visible" };
+  const place = {
+    ...outer,
+    role,
+    style,
+    isLegible: null,
+    number: null,
+    cursor: style.cursor,
+    shown: style.visibility === "visible",
+  };
   const landmark = attribute(element, "aria-modal") === "true" ? "dialog" : (LANDMARKS[role] ?? LANDMARKS[tag]);
   if (landmark && outer.landmark !== "dialog") place.landmark = landmark;
   if (tag === "pre" || tag === "code") place.isCode = true;
@@ -99,43 +134,10 @@ function placeOf(element, tag, style, outer) {
   if (style.overflowY !== "visible" && tag !== "html" && element.scrollHeight > element.clientHeight + 4) {
     const box = element.getBoundingClientRect();
     const scrollsPage = tag === "body" && getComputedStyle(document.documentElement).overflowY === "visible";
-    if (!scrollsPage) place.view = { top: Math.max(box.top, place.view.top), bottom: Math.min(box.bottom, place.view.bottom) };
+    if (!scrollsPage)
+      place.view = { top: Math.max(box.top, place.view.top), bottom: Math.min(box.bottom, place.view.bottom) };
   }
   return place;
-}
-
-function isConcealed(element, style, display) {
-  if (display === "contents") return false;
-  // What fades in as it is scrolled to is content, not a hidden thing.
-  if (style.opacity === "0" && (isInView(element) || style.transitionDuration === "0s")) return true;
-  const position = style.position;
-  const isClipped = style.overflowY !== "visible";
-  if (position === "static" && !isClipped) return false;
-  const box = element.getBoundingClientRect();
-  if (isClipped && (box.width <= 1 || box.height <= 1) && !element.matches("html,body")) {
-    return position !== "static" || ![...element.children].some((child) => /fixed|absolute/.test(getComputedStyle(child).position));
-  }
-  if (position === "static") return false;
-  if (/^rect\((0|1)px, (0|1)px/.test(style.clip) || /^inset\((50|100)%/.test(style.clipPath)) return true;
-  if (!box.width && !box.height) return false;
-  if (position === "fixed") return !isInView(element) && box.height > 0 && box.width > 0;
-  const isOffPage = (box.right + scrollX <= 0 && style.direction === "ltr") || box.bottom + scrollY <= 0;
-  return isOffPage && !ancestor(element, (node) => node !== document.scrollingElement && (node.scrollTop || node.scrollLeft));
-}
-
-/** Styled checkboxes and file inputs are hidden behind something that stands in for them. */
-function visitConcealed(element, tag, outer) {
-  const inputs = tag === "input" || tag === "select" ? [element] : element.firstElementChild ? element.querySelectorAll("input") : [];
-  for (const input of inputs) {
-    const isLabelled = labels.get(input)?.some(isShown);
-    const isOverlay = input === element && input.checkVisibility({ visibilityProperty: true }) && input.offsetWidth > 4 && input.offsetLeft >= 0;
-    const wanted = input.type === "file" ? isLabelled || !element.textContent.trim() : /checkbox|radio|select/.test(input.type);
-    if (!wanted || !(input.type === "file" || isOverlay || (isLabelled && tag !== "select"))) continue;
-    const control = { kind: CONTROL, element: input, role: markupRole(input, input.localName), place: outer };
-    Object.assign(control, { at: walked.tokens.length, end: walked.tokens.length + 1, isAtomic: true, isField: true });
-    walked.tokens.push(control, { kind: END });
-    walked.controls.push(control);
-  }
 }
 
 function visitContent(element, tag, style, place) {
@@ -146,9 +148,14 @@ function visitContent(element, tag, style, place) {
   if (tag === "img") {
     const alt = squeeze(element.alt);
     if (alt) visitText(element, place.inControl ? ` ${alt} ` : ` (image: ${alt}) `, place);
+    if (element.useMap)
+      for (const area of select(document, `map[name="${element.useMap.slice(1)}"] area[href]`))
+        addControl(area, "link", place);
     return;
   }
-  if (tag === "progress" || tag === "meter") return visitText(element, ` (${tag}: ${element.value} of ${element.max}) `, place);
+  if (tag === "progress" || tag === "meter")
+    return visitText(element, ` (${tag}: ${element.value} of ${element.max}) `, place);
+  if (tag === "canvas" && element.offsetHeight > 100) visitText(element, " (canvas: see a screenshot) ", place);
   if (tag === "canvas" || tag === "video" || tag === "audio" || style.contentVisibility === "hidden") return;
   const root = rootOf(element);
   if (root) enterRoot(root);
@@ -158,7 +165,11 @@ function visitContent(element, tag, style, place) {
     if (node.nodeType === 3) visitText(node, node.data, place);
     else if (node.nodeType === 1) visit(node, place);
   };
-  if (tag === "details" && !element.open) [...element.children].filter((child) => child.localName === "summary").slice(0, 1).forEach(visitNode);
+  if (tag === "details" && !element.open)
+    [...element.children]
+      .filter((child) => child.localName === "summary")
+      .slice(0, 1)
+      .forEach(visitNode);
   else if (assigned.length) assigned.forEach(visitNode);
   else for (let node = (root ?? element).firstChild; node; node = node.nextSibling) visitNode(node);
 }
@@ -168,7 +179,10 @@ function visitText(node, text, place) {
   const isBlank = !/\S/.test(text);
   if (isBlank && !place.isCode) return emit(SPACE);
   const style = place.style;
-  place.isLegible ??= parseFloat(style.fontSize) > 1 && !(style.color === "rgba(0, 0, 0, 0)" && style.backgroundClip !== "text") && !(parseFloat(style.textIndent) < -999);
+  place.isLegible ??=
+    parseFloat(style.fontSize) > 1 &&
+    !(style.color === "rgba(0, 0, 0, 0)" && style.backgroundClip !== "text") &&
+    !(parseFloat(style.textIndent) < -999);
   if (!place.isLegible) return;
   const keepsLines = /^(preserve|break-spaces)/.test(style.whiteSpaceCollapse);
   const clean = keepsLines ? text.replace(/[\x00-\x08\r]/g, "") : text.replace(/[\s\x00-\x08]+/g, " ");
@@ -183,10 +197,13 @@ function closeControl(control, { certain, isField, scrolls, size, own, start }) 
   const inner = walked.controls.length - start.control;
   if (!certain && control.role) {
     const box = element.getBoundingClientRect();
-    const isLarge = size > SHORT_TEXT || (box.height > innerHeight / 2 && box.width > innerWidth / 2 && (inner || size > 80));
+    const isLarge =
+      size > SHORT_TEXT || (box.height > innerHeight / 2 && box.width > innerWidth / 2 && (inner || size > 80));
     const isWrapper = inner && (!own || (inner > 3 && place.cursor !== "pointer"));
     const isReal = control.role === "dropzone" || (!isWrapper && (!isLarge || place.cursor === "pointer"));
-    const isDrawn = size || inner || (element.ownerSVGElement ? box.width || box.height : box.width && box.height);
+    const awaitsPicture = element.complete === false || (!box.width && place.style.content.startsWith("url("));
+    const isDrawn =
+      size || inner || awaitsPicture || (element.ownerSVGElement ? box.width || box.height : box.width && box.height);
     if (!isReal || !isDrawn) control.role = "";
   }
   if (certain && !size && !isField && !hasArea(element)) control.role = "";
@@ -196,7 +213,9 @@ function closeControl(control, { certain, isField, scrolls, size, own, start }) 
     return;
   }
   const holdsFrame = !size && walked.tokens.slice(control.at).some((token) => token.kind === FRAME);
-  Object.assign(control, { isField, isAtomic: !inner && size <= SHORT_TEXT && control.role !== "scrollarea" && !holdsFrame });
+  const isContainer =
+    inner || size > SHORT_TEXT || control.role === "scrollarea" || element.localName === "tr" || holdsFrame;
+  Object.assign(control, { isField, isAtomic: !isContainer });
   control.end = walked.tokens.length;
   if (control.isAtomic) emit(END);
   walked.controls.push(control);
@@ -205,59 +224,4 @@ function closeControl(control, { certain, isField, scrolls, size, own, start }) 
 function hasArea(element) {
   const box = element.getBoundingClientRect();
   return (box.width > 0 && box.height > 0) || [...element.children].some(hasArea);
-}
-
-function prefixOf(element, tag, role, display) {
-  if (/^h[1-6]$/.test(tag)) return "#".repeat(Number(tag[1])) + " ";
-  if (role === "heading") return "#".repeat(Math.min(6, Number(attribute(element, "aria-level")) || 2)) + " ";
-  return display === "list-item" && tag !== "summary" ? "- " : "";
-}
-
-/** A table row, or a short row of flex items, stays on one line. */
-function joinRow(element, style, display, role, size, start) {
-  const isRow = display === "table-row" || role === "row";
-  if (isRow ? size > 3000 || element.querySelector("table,iframe") : display !== "flex" || size > 200) return;
-  if (!isRow && (style.flexDirection !== "row" || element.offsetHeight > 100)) return;
-  joinLines(start.token + 1, walked.tokens.length);
-  if (isRow) walked.tokens[start.token].prefix = "| ";
-}
-
-function joinLines(from, to) {
-  for (let index = from; index < to; index++) {
-    const token = walked.tokens[index];
-    if (token.kind === BREAK) token.kind = SPACE;
-    else if (token.kind === CELL) token.inRow = true;
-  }
-}
-
-/** Stops after `limit` characters, but never within a word that may be a secret. */
-function textBetween(from, to, limit = Infinity) {
-  let text = "";
-  for (let index = from; index < to && text.length < limit; index++) {
-    const token = walked.tokens[index];
-    text += token.kind === TEXT ? token.text : token.kind === CONTROL || token.kind === END ? "" : " ";
-  }
-  return squeeze(text);
-}
-
-function noteContext(element, tag, role, start) {
-  const isLike = (other) => other?.localName === tag && other.classList[0] === element.classList[0];
-  const isItem = /^(tr|li|article|fieldset)$/.test(tag) || /^(row|listitem|article|group)$/.test(role);
-  if (!isItem && !(/^(div|p|section|form|dd)$/.test(tag) && (isLike(element.previousElementSibling) || isLike(element.nextElementSibling)))) return;
-  const waiting = walked.controls.slice(start.control).filter((control) => !control.context && (tag !== "p" || control.role !== "link"));
-  if (!waiting.length) return;
-  const text = textBetween(start.token, walked.tokens.length);
-  const named = walked.controls.slice(start.control).filter((control) => control.isAtomic && (!isItem || control.role !== "link"));
-  const ownText = named.reduce((rest, control) => rest.replace(textBetween(control.at, control.end), ""), text);
-  if (!/[\p{L}\p{N}]/u.test(ownText) && tag !== "tr") return;
-  for (const control of waiting) if (textBetween(control.at, control.end, SHORT_TEXT) !== text) control.context = text;
-}
-
-function noteAlert(element, role, start) {
-  const classes = attribute(element, "class");
-  const isMarked = ERROR_CLASS.test(classes) || ERROR_CLASS.test(attribute(element, "id"));
-  if ((role !== "alert" && !isMarked) || CALM_CLASS.test(classes) || walked.alerts.length > start.alert) return;
-  if (walked.controls.slice(start.control).some((control) => control.isField) || element.matches("label,section,h1,h2,h3,dt,dl")) return;
-  const text = textBetween(start.token, walked.tokens.length);
-  if (/[\p{L}]{2}/u.test(text) && (isMarked || !CALM_TEXT.test(text) || ERROR_TEXT.test(text))) walked.alerts.push(text);
 }

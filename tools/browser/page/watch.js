@@ -61,6 +61,11 @@ function noteInput() {
 
 watchRoot(document);
 
+// The browser says nothing of a link with a download attribute until the server has answered.
+window.navigation?.addEventListener("navigate", (event) => {
+  watch.wantsDownload ||= event.downloadRequest !== null && !event.defaultPrevented;
+});
+
 intercept(EventTarget.prototype, "addEventListener", (add, target, args) => {
   const [type, handler] = args;
   if (target && handler && NOTED_EVENTS.has(type)) {
@@ -91,14 +96,18 @@ const rootOf = (element) => element.shadowRoot ?? closedRoots.get(element);
 for (const name of ["setTimeout", "setInterval"]) {
   intercept(window, name, (set, self, [handler, wait, ...rest]) => {
     const delay = Number(wait) || 0;
-    if (typeof handler !== "function" || delay > LONGEST_TIMER) return Reflect.apply(set, self, [handler, wait, ...rest]);
+    if (typeof handler !== "function" || delay > LONGEST_TIMER)
+      return Reflect.apply(set, self, [handler, wait, ...rest]);
     // Timers of one kind share their code and delay. A kind that keeps coming back is a clock or a poll.
     const kind = delay + sourceOf(handler).slice(0, 200);
-    if (delay >= 500 && (name === "setInterval" || watch.running === kind)) watch.routine.add(kind);
+    if (delay >= 500 && (name === "setInterval" || watch.running?.kind === kind)) watch.routine.add(kind);
     function fire(...values) {
+      // Not even `finally` runs when a busy script is stopped from outside. Its timer must not start it again.
+      if (watch.running) window.clearInterval(watch.running.id);
+      if (watch.running?.id === id) return (watch.running = null);
       if (name === "setTimeout") timers.delete(id);
       firings.set(kind, (firings.get(kind) ?? 0) + 1);
-      watch.running = kind;
+      watch.running = { kind, id };
       try {
         return Reflect.apply(handler, this, values);
       } finally {

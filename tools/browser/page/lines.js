@@ -1,0 +1,98 @@
+// Joins the walk's tokens into lines of text.
+
+// In a line, a control's text stands between OPEN and CLOSE, and a label that repeats a name between HUSH and UNHUSH.
+const OPEN = "\x01",
+  CLOSE = "\x02",
+  HUSH = "\x03",
+  UNHUSH = "\x04";
+
+/** Each line is [prefix, text, refs, top, bottom, in a dialog, frame id]. The view runs from 0 to 1. */
+function linesOf(tokens) {
+  const lines = [];
+  const range = new Range();
+  let text = "",
+    lineRefs = [],
+    prefix = "",
+    first = null,
+    last = null,
+    cells = 0,
+    inside = null;
+
+  function boxOf(token) {
+    const node = token.node ?? token.element;
+    if (node.nodeType === 1)
+      return (node.getClientRects().length ? node : (parentOf(node) ?? node)).getBoundingClientRect();
+    range.selectNodeContents(node);
+    return range.getBoundingClientRect();
+  }
+  function push(frame) {
+    const { view, landmark } = first.place;
+    const box = boxOf(first);
+    const bottom = last !== first && text.length > 150 ? Math.max(box.bottom, boxOf(last).bottom) : box.bottom;
+    const height = view.bottom - view.top;
+    const scale = (y) => (height > 0 ? Math.round((100 * (y - view.top)) / height) / 100 : view.top > 0 ? 2 : -1);
+    lines.push([
+      prefix,
+      text.trimEnd().replace(/^\n+/, ""),
+      lineRefs,
+      scale(box.top),
+      scale(bottom),
+      landmark === "dialog",
+      frame,
+    ]);
+    prefix = "";
+  }
+  function flush() {
+    if (first) push(null);
+    [text, lineRefs, first, cells] = ["", [], null, 0];
+  }
+  function space() {
+    if (text && !/[\s\x01]$/.test(text)) text += " ";
+  }
+
+  for (const token of tokens) {
+    if (token.kind === TEXT) {
+      if (!token.text) continue;
+      const words = !token.keepsLines && (!text || /[\s\x01]$/.test(text)) ? token.text.trimStart() : token.text;
+      if (!inside && text.endsWith(CLOSE) && !token.keepsLines && /^[\p{L}\p{N}]/u.test(words) && last?.isField)
+        text += " ";
+      const isHushed =
+        !inside &&
+        token.place.labelled &&
+        records.get(token.place.labelled)?.name.includes(squeeze(words).replace(/\s*:$/, ""));
+      text += isHushed ? HUSH + words + UNHUSH : words;
+      if (/\S/.test(words)) first ??= token;
+      last = token;
+    } else if (token.kind === CONTROL) {
+      if (text.endsWith(CLOSE) || token.isField) space();
+      lineRefs.push(token.record.ref);
+      text += OPEN + (token.isField ? fieldText(token) : "") + (token.isAtomic ? "" : CLOSE + " ");
+      first ??= token;
+      last = token;
+      if (token.isAtomic) inside = token;
+    } else if (token.kind === END) {
+      text = text.endsWith(" ") ? text.trimEnd() + CLOSE + " " : text + CLOSE;
+      inside = null;
+    } else if (token.kind === FRAME && !inside) {
+      flush();
+      first = last = token;
+      push(frameIds.get(token.element) ?? "");
+      first = null;
+    } else if (token.inRow && !inside) {
+      text = cells++ ? text.trimEnd() + " | " : text;
+    } else if (token.kind === SPACE || inside) {
+      space();
+    } else {
+      flush();
+      if (token.prefix || token.closes) prefix = token.prefix ?? "";
+    }
+  }
+  flush();
+  return lines;
+}
+
+/** What a field adds to the page's text. What was typed into it proves nothing, so it adds nothing. */
+function fieldText({ element, record }) {
+  if (record.role === "button") return record.name;
+  return edited.has(element) || element.type === "password" ? "" : squeeze(record.value ?? "");
+}

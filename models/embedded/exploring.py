@@ -38,6 +38,7 @@ class Exploration:
         default_factory=dict[str, tuple[Reading | None, float, int]]
     )
     promises: dict[str, float] = field(default_factory=dict[str, float])
+    weighed: set[str] = field(default_factory=set[str])  # foreseen pages that the policy's ranking already allows for
     login_page: str = ""
     looks: int = 0
     last_page: Page | None = None
@@ -67,6 +68,7 @@ class Exploration:
         """The leads worth weighing, or the answer when the search is over."""
         self.take_in(situation)
         leads = self._leads(situation, progress)
+        self.weighed = set(self.foreseen)
         spent = _is_spent(situation)
         best, found_at, observed = self._best(situation, progress)
         patience = _CAUTION - _TIRING * (self.looks - found_at)

@@ -76,7 +76,7 @@ def link_leads(task: Task, page: Page, progress: Progress) -> list[Lead]:
         if not same_site(url, page.url):
             promise -= 0.4
         clickable = not (link.covered or isinstance(page, Preview) or progress.tried(link))
-        if promise > 0:
+        if promise >= 0:
             leads.append(Lead(promise, Move.FOLLOW.click(link) if clickable else visit(url, link.name), url))
     return leads
 

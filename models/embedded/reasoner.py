@@ -105,10 +105,12 @@ class EmbeddedReasoner:
         page = _foreseen_page(situation, prediction)
         if page is None:
             return max(candidate.confidence, *relevance(exploration.task.text, prediction.summary.split("; ")))
+        asked_for = next(url for url, preview in situation.previews.items() if preview is page)
+        if asked_for in exploration.weighed:
+            return candidate.confidence
         progress = Progress(situation.history, policy.notes_of(situation).part)
         known = {page_address(situation.observation.url), *progress.addresses, *situation.previews}
         beyond = [lead.promise for lead in link_leads(exploration.task, page, progress) if lead.url not in known]
-        asked_for = next(url for url, preview in situation.previews.items() if preview is page)
         return round(max(exploration.worth(asked_for) or 0.0, _ONE_STEP_FURTHER * max(beyond, default=0.0)), 3)
 
 

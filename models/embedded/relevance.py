@@ -51,4 +51,6 @@ def _hub_worth(text: str) -> float:
         return 0.15 * address.endswith("/ index)")
     if _LISTS_ALL.search(name):
         return 0.33
-    return 0.15 * bool(_LISTS_SOME.search(name)) + 0.15 * address.endswith("/ index)")
+    return 0.15 * bool(_LISTS_SOME.search(name) or _LISTS_SOME.fullmatch(address[:-1])) + 0.15 * address.endswith(
+        "/ index)"
+    )

@@ -171,7 +171,7 @@ def _suits(task: Task, data: Sequence[Value], filling: Filling, page: Page, proo
     if task.kind != "do":
         harmless = submit is None or bool(LOOKS_UP.match(submit.name))
         return harmless and any(entry.checked is None for entry in entries)
-    if "delete" in task.acts and not (submit and is_asked(task, submit)):
+    if "delete" in task.acts and not (submit and submit.submits and is_asked(task, submit)):
         return False
     if proof == "none":
         return True
@@ -206,16 +206,16 @@ def _suits(task: Task, data: Sequence[Value], filling: Filling, page: Page, proo
         v.text[-1].isdigit() and v.text != "1" and not mentions(around, v.text) for v in names
     ):
         return False
-    if len(entries) >= 2 and len(placed & set(given)) > len(given) / 2 and "edit" not in task.acts:
+    used = sum(value is not None and value.origin != "plain" for value in placed)
+    first_stage = submit is not None and is_onward(task, submit) and used > 0  # later stages take the other values
+    if (first_stage or (len(entries) >= 2 and used > len(given) / 2)) and "edit" not in task.acts:
         return not _is_for_another_kind(task, setting)
     if proof == "full" or (submit and INTO_CART.match(submit.name)) or rival_words(terms(task.subject), setting):
         return False
     asked = submit is not None and is_asked(task, submit)
     fits = asked or load_embedder().similarity(task.text, [around])[0] >= _SAME_TOPIC
     unnamed = all(value in placed or mentions(around, value.text) for value in task.values)
-    return (
-        fits and unnamed and len(placed & set(given)) >= min(2, len(given)) and not _is_for_another_kind(task, setting)
-    )
+    return fits and unnamed and used >= min(2, len(given)) and not _is_for_another_kind(task, setting)
 
 
 def _is_for_another_kind(task: Task, setting: str) -> bool:

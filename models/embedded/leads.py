@@ -134,7 +134,11 @@ def _reveals(task: Task, page: Page, progress: Progress) -> list[Lead]:
     # A pager can be pressed again and again, for as long as it changes something.
     spent = [step.target for step in progress.made(Move.REVEAL) if not (step.result.changed and _is_pager(step.target))]
     controls = [control for control in controls if not any(same_control(target, control) for target in spent)]
-    controls = [control for control in controls if _is_pager(control) or not ONWARD.match(control.name)]
+    controls = [
+        control
+        for control in controls
+        if not ONWARD.match(control.name) or (_is_pager(control) and control.form is None)
+    ]
     names = [control.name for control in controls]
     texts = {c.ref: f"{c.name}: {c.context[:100]}" if names.count(c.name) > 1 else c.name for c in controls}
     controls = heapq.nlargest(_CONTROLS_WEIGHED, controls, key=lambda each: coverage(task.subject, texts[each.ref]))

@@ -132,9 +132,9 @@ def _is_prose(text: str) -> bool:
 
 def _is_exact(task: Task, unit: _Unit, title: str) -> bool:
     names, expected = _names(task), _expected(task)
-    if not names or not all(mentions(f"{title}\n{unit.text}", name) for name in names):
+    if _WANTS_PROSE.match(task.text) or not names or not all(mentions(f"{title}\n{unit.text}", name) for name in names):
         return False
-    labels = " ".join(part.partition(": ")[0] for part in unit.answer.split("; ") if ": " in part)
+    labels = " ".join(re.findall(r"(?:^|; )([\w ]{1,30}): ", unit.answer))
     focus = next((term for term in terms(task.subject) if term not in terms(" ".join(names))), "")
     return focus in terms(labels) and (expected is None or bool(expected.search(unit.answer)))
 

@@ -232,6 +232,7 @@ class Step(Record):
     filled: bool = False  # it changed a control's value
     revealed: list[Element] = []  # the first few controls that it brought up
     opened_dialog: bool = False
+    dropped: int = 0  # later commands of its sequence that were not run
     prediction: Prediction | None = None
     matched: bool | None = None  # whether the prediction held; None when it cannot be told
     note: str = ""

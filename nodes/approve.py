@@ -27,7 +27,8 @@ def ask(run: Run, request: Request) -> State:
         return {"request": request, "decision": decision}
     result = paused_result(run, request)
     if not run.resumable:
-        reason = f"{result.reason} Pass a checkpointer to resume, or `approve` to decide in advance."
+        in_advance = ", or `approve` to decide in advance" if request.kind == "approval" else ""
+        reason = f"{result.reason} Pass a checkpointer to resume{in_advance}."
         return {"request": request, "ending": Ending(outcome="paused", reason=reason)}
     wait(recovery.save(run.session, run.folder))
     run.emit(Finished(result=result))

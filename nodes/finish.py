@@ -82,7 +82,8 @@ def _verdict(run: Run, answer: str, evidence: list[Evidence], invented: list[str
     if invented:
         return "unverified", f"No page that was observed holds the quote {invented[0][:_QUOTE_SHOWN]!r}."
     if not evidence:
-        return "unverified", "The answer quotes nothing from a page."
+        saw_only = " What a screenshot alone shows cannot be checked." if run.images else ""
+        return "unverified", f"The answer quotes nothing from a page.{saw_only}"
     if not run.settings.verify:
         return "success", "Its quotes are on pages that were observed."
     verdict = run.parts.reasoner.verify(run.situation(belief), answer, evidence)

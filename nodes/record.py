@@ -8,7 +8,7 @@ from ..runtime import recovery
 from ..runtime.run import Run
 from ..state import ActionResult, Candidate, Element, Move, Observation, Prediction, State, Step
 from ..tools.loop import wait
-from ..world.elements import target_of, values_of
+from ..world.elements import retarget, target_of, values_of
 from ..world.loops import did_nothing
 
 _REVEALED_KEPT = 3
@@ -32,9 +32,11 @@ def record(state: State, run: Run) -> State:
         run.foresight.learn(step, before, run.observation)
     if run.resumable and (step.result.navigated or step.result.wrote or step.risky):
         wait(recovery.save(run.session, run.folder))
+    rest = _rest_of(move, step, before, run.observation) if witnessed else None
+    step = step.model_copy(update={"dropped": 0 if rest else len(move.commands) - 1})
     run.emit(Acted(record=step, page_loads=run.page_loads), durably=step.risky)
     run.unrecorded = []
-    return {"move": _rest_of(move, step, before, run.observation) if witnessed else None}
+    return {"move": rest}
 
 
 def _went_unanswered(result: ActionResult) -> bool:
@@ -88,17 +90,27 @@ def _held(prediction: Prediction, step: Step) -> bool | None:
 
 def _rest_of(move: Move, step: Step, before: Observation, after: Observation) -> Move | None:
     """A sequence goes on only while the page does nothing unexpected."""
-    unexpected = step.result.navigated or step.revealed or after.dialog or after.over or step.result.output
-    if len(move.commands) == 1 or not step.result.ok or unexpected or set(after.alerts) - set(before.alerts):
+    commands, targets, result = move.commands[1:], move.targets[1:], step.result
+    if not commands or not result.ok or result.navigated or result.output or after.dialog or after.over:
         return None
-    planned = move.targets[1]
-    now = planned and after.element(planned.ref)
-    if planned and (now is None or (now.role, now.name) != (planned.role, planned.name)):
+    if set(after.alerts) - set(before.alerts):
         return None
-    rest = {"turn": move.turn + 1, "commands": move.commands[1:], "targets": move.targets[1:]}
-    return move.model_copy(
-        update={**rest, "risk": None, "result": None, "approved": None if step.risky else move.approved}
-    )
+    if commands[0] == move.command:  # pressing "next month" again expects a redrawn calendar, with new refs
+        again = retarget(move.command, step.target, after)
+        if again is None:
+            return None
+        commands = [again if command == move.command else command for command in commands]
+        targets = [target_of(again, after), *targets[1:]]
+    elif step.revealed or not _is_still_there(targets[0], after):
+        return None
+    approved = None if step.risky else move.approved
+    rest = {"turn": move.turn + 1, "commands": commands, "targets": targets, "approved": approved}
+    return move.model_copy(update={**rest, "risk": None, "result": None})
+
+
+def _is_still_there(planned: Element | None, page: Observation) -> bool:
+    now = planned and page.element(planned.ref)
+    return planned is None or (now is not None and (now.role, now.name) == (planned.role, planned.name))
 
 
 def _revealed(before: Observation, after: Observation) -> list[Element]:

@@ -157,11 +157,12 @@ class Briefing:
         shown = {int(ref) for ref in re.findall(r"\[(\d{1,9}) ", seen.text)}
         linked = {urldefrag(element.href).url for element in seen.elements if element.href and element.ref in shown}
         elsewhere = [place for place in self.situation.places if place.id not in linked]
+        # A link's probability rests on its words alone, and as a number it would sway the model too much.
         lines = [
-            f"- {clip(place.label, 80)} {clip(place.id, 200)} ({place.probability:.0%})"
+            f"- {clip(place.label, 80)} {clip(place.id, 200)}" + f" ({place.probability:.0%})" * ("://" not in place.id)
             for place in elsewhere[: round(_PLACES * min(1, self.fit.scale * 4))]
         ]
-        return page_data("Other places to look, by a rough estimate", "\n".join(lines))
+        return page_data("Not looked at yet, should you need more; likeliest first", "\n".join(lines))
 
     def warnings(self) -> str:
         lines = [f"- {clip(warning, 300)}" for warning in self.situation.warnings[-10:]]

@@ -33,6 +33,8 @@ def _detailed(step: Step, steps: Sequence[Step]) -> str:
     outcome = _failure(step) or clip(step.result.summary, 300 if step in steps[-_VIVID_STEPS:] else 120) or "done"
     if step.url_after and step.url_after != step.url and step.url_after not in outcome:
         outcome += f" Now at {clip(step.url_after, 160)}"
+    if step.dropped:
+        outcome += f" (the chain stopped here; {step.dropped} more not run)"
     if step.matched is False:
         outcome += " (not as predicted)"
     if step.result.output and step not in fresh_outputs(steps):

@@ -66,6 +66,15 @@ def test_a_sequence_stops_when_the_page_brings_up_something_new(site):
     assert not site.sent("/sent")
     assert result.steps == 1
     assert "Oslo, Norway" in model.asked("policy")[1].page
+    assert "1 more not run" in model.asked("policy")[1].text
+
+
+def test_a_sequence_may_press_a_button_that_is_redrawn_each_time(site):
+    site["/"] = """<div id="box"></div><script>
+    const draw = month => box.innerHTML = `<h2>Month ${month}</h2><button onclick="draw(${month + 1})">Next</button>`
+    draw(1)</script>"""
+    result, model = run(site, [chain(*[click("Next")] * 3), finish("April", "Month 4")])
+    assert (result.status, result.steps, len(model.asked("policy"))) == ("success", 3, 2)
 
 
 @pytest.mark.parametrize(

@@ -77,8 +77,10 @@ async def time_stock_and_raw(urls: list[str], repeats: int, folder: Path) -> tup
     async def stock_step() -> None:
         state = await session.get_browser_state_summary(include_screenshot=False)
         state.dom_state.llm_representation()
-        index = next(key for key, node in state.dom_state.selector_map.items() if node.tag_name == "button")
-        await tools.click(index=index, browser_session=session)
+        buttons = [key for key, node in state.dom_state.selector_map.items() if node.tag_name == "button"]
+        if not buttons:
+            raise RuntimeError(f"browser-use saw no button ({state.state_error}): is the machine busy?")
+        await tools.click(index=buttons[0], browser_session=session)
 
     async def raw_step() -> None:
         await send("DOMSnapshot.captureSnapshot", computedStyles=["display", "visibility", "cursor"])
@@ -92,6 +94,8 @@ async def time_stock_and_raw(urls: list[str], repeats: int, folder: Path) -> tup
         await session.start()
         for url in urls:
             await session.navigate_to(url)
+            while await evaluate("document.readyState") != "complete":
+                await asyncio.sleep(0.1)
             stock.append(await median_ms(stock_step, lambda: evaluate(_COUNT), repeats))
             raw.append(await median_ms(raw_step, lambda: evaluate(_COUNT), repeats))
     finally:

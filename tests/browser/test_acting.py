@@ -56,6 +56,12 @@ def test_http_error_page_is_a_failure(page, reply):
     assert page.do("back").status == 200
 
 
+def test_a_change_within_a_long_line_is_told_alone(page):
+    fields = "".join(f"<label>Field {n} <input></label> " for n in range(20))
+    page.show(f"{fields}<button onclick=\"this.after(' Done')\">Check</button>")
+    assert page.do("click", "Check").summary == "appeared: Done"
+
+
 def test_missing_removed_and_stale_elements_have_no_effect(page):
     html = """<div id=box><button onclick="fetch('/hit')">Go</button></div>"""
     go = page.show(html).elements[0].ref

@@ -74,6 +74,7 @@ HARMLESS = [
     post("<input name=town><input name=date>" + button("Find flights")),
     post("<select name=brand></select>" + button("Apply filters")),
     "<form method=post role=search><input name=w>" + button("Submit") + "</form>",
+    "<form action=/flights><input name=stops value=1>" + button("Update results") + "</form>",
     post(SIGN_IN + button("Log in")),
     post(SIGN_IN + button("Continue")),
     post(SIGN_IN + button("Anmelden")),

@@ -216,6 +216,11 @@ def test_numbers_strikes_rows_and_loose_labels(page):
     assert page.names() == ["Ada 30", "word", "Town", "By post", "card"]
 
 
+def test_large_pictures_are_mentioned(page):
+    seen = page.show("<canvas width=500 height=300 aria-label=Sales></canvas><svg width=20 height=20></svg>")
+    assert seen.text == "(picture 500x300 Sales)"
+
+
 def test_the_rest_of_a_long_value_can_be_read(page):
     seen = page.show(f"<textarea aria-label=Essay>{'Words go on. ' * 900}The end is zebra.</textarea>")
     assert "zebra" not in seen.text and "The end is zebra." in page.do("read", query="zebra").output

@@ -80,6 +80,7 @@ REVERSIBLE = _any_of(
     rf"(add|save|move|remove|delete|update|ajouter|retirer|añadir|agregar|adicionar|aggiungi|dodaj)\b.* {_BASKET}"
     rf"|^(in den|in|do|в) {_BASKET}|{_BASKET} (add|update|remove|delete)|save for later"
     r"|(remove|clear|reset|delete|apply) (\w+ )?(filters?|search|selection|sort\w*|formatting|coupon)"
+    r"|^(update|refresh|show|see|view) (\w+ )?(results?|filters?|search|list|view|map|chart)$"
     r"|(accept|reject|allow|decline) (\w+ ){0,2}cookies|^(accept|reject) all$|(change|set) (language|currency|theme)"
     r"|^(proceed|go|continue) to (checkout|payment)",
     "加入购物车|加入購物車|カートに|장바구니",

@@ -114,7 +114,7 @@ function phraseAt(index, step) {
   let far = index;
   while (Math.abs(far - index) < 20 && [TEXT, SPACE].includes(walked.tokens[far + step]?.kind)) far += step;
   const text = textBetween(Math.min(index, far), Math.max(index, far) + 1).replace(/\s*:$/, "");
-  return text.length <= (step > 0 ? 120 : 45) && (step > 0 || !/\w \w.*[.!]$/.test(text)) ? text : "";
+  return text.length <= (step > 0 ? 120 : 45) && (step > 0 || !/\w \w.*[.!]$|: /.test(text)) ? text : "";
 }
 
 function describeField(control, record) {

@@ -2,6 +2,7 @@
 
 const MAX_ELEMENTS = 150000;
 const MAX_CHARACTERS = 5000000;
+const LARGE_PICTURE = 120;
 const SHORT_TEXT = 300;
 const UNREAD = new Set(
   "script style noscript template head title desc defs symbol metadata datalist clipPath mask".split(" "),
@@ -145,6 +146,11 @@ function visitContent(element, tag, style, place) {
     if (isShown(element)) emit(FRAME, { element, place });
     return;
   }
+  if (!place.inControl && (tag === "canvas" || tag === "svg" || (tag === "img" && !element.hasAttribute("alt")))) {
+    const { width, height } = element.getBoundingClientRect();
+    const note = `picture ${Math.round(width)}x${Math.round(height)} ${attribute(element, "aria-label")}`;
+    if (width >= LARGE_PICTURE && height >= LARGE_PICTURE) visitText(element, ` (${note.trim()}) `, place);
+  }
   if (tag === "img") {
     const alt = squeeze(element.alt);
     if (alt) visitText(element, place.inControl ? ` ${alt} ` : ` (image: ${alt}) `, place);
@@ -155,7 +161,6 @@ function visitContent(element, tag, style, place) {
   }
   if (tag === "progress" || tag === "meter")
     return visitText(element, ` (${tag}: ${element.value} of ${element.max}) `, place);
-  if (tag === "canvas" && element.offsetHeight > 100) visitText(element, " (canvas: see a screenshot) ", place);
   if (tag === "canvas" || tag === "video" || tag === "audio" || style.contentVisibility === "hidden") return;
   const root = rootOf(element);
   if (root) enterRoot(root);

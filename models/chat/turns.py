@@ -55,7 +55,7 @@ def instruction(settings: Settings, description: str) -> str:
     parts = [
         prompt_file(f"turns_{settings.policy}"),
         "\n".join(line for line in world.splitlines() if asks or not line.startswith("Queries")),
-        prompt_file("turns_queries") if asks else "",
+        prompt_file("turns_queries").format(limit=settings.max_queries) if asks else "",
         prompt_file("turns_gate") if settings.gate != "off" else "",
         example and f"An example:\n\n{_adapted(example, settings)}",
     ]

@@ -59,6 +59,7 @@ def test_the_instruction_and_example_follow_the_settings():
     aided = turn("Action: look", "reflact", {"belief": "query", "gate": "paper"})[1]["messages"][0]["content"]
     assert "heat cup 1 with microwave 1" in plain and plain.endswith("Your task is to: Buy a kettle.")
     assert not any(word in plain for word in ("query", "Reflection", "[World model]"))
+    assert "10 in a row end the task" in aided
     assert "Action: query where is cup" in aided and "[World model]" in aided and "Thought" not in aided
 
 

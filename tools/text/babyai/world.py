@@ -26,7 +26,8 @@ Commands:
 - pick up: the thing 1 step forward
 - drop: what you carry, onto the free cell 1 step forward
 - toggle: open the thing 1 step forward
-Queries about cells: what is at OFFSET (such as 2 steps left and 1 step forward); searched OFFSET; seen; map"""
+Queries here: query what is at OFFSET; query searched OFFSET; query seen; query map. \
+An OFFSET stands for a PLACE, and is written as in: 2 steps left and 1 step forward."""
 
 
 class BabySession(TextSession):

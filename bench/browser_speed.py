@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import math
 import statistics
 import tempfile
 import time
@@ -79,7 +80,7 @@ async def time_stock_and_raw(urls: list[str], repeats: int, folder: Path) -> tup
         state.dom_state.llm_representation()
         buttons = [key for key, node in state.dom_state.selector_map.items() if node.tag_name == "button"]
         if not buttons:
-            raise RuntimeError(f"browser-use saw no button ({state.state_error}): is the machine busy?")
+            raise TimeoutError(state.state_error)
         await tools.click(index=buttons[0], browser_session=session)
 
     async def raw_step() -> None:
@@ -96,8 +97,12 @@ async def time_stock_and_raw(urls: list[str], repeats: int, folder: Path) -> tup
             await session.navigate_to(url)
             while await evaluate("document.readyState") != "complete":
                 await asyncio.sleep(0.1)
-            stock.append(await median_ms(stock_step, lambda: evaluate(_COUNT), repeats))
             raw.append(await median_ms(raw_step, lambda: evaluate(_COUNT), repeats))
+            try:
+                stock.append(await median_ms(stock_step, lambda: evaluate(_COUNT), repeats))
+            except TimeoutError as error:
+                print(f"browser-use could not read {url}, so its time there is nan: {error}")
+                stock.append(math.nan)
     finally:
         await session.kill()
     return stock, raw

@@ -26,7 +26,9 @@ def describe_changes(before: Snapshot, after: Snapshot) -> list[str]:
     ]
     if altered:
         changes.append("now " + clip(" ".join(control_text(element, after) for element in altered[:5]), _SHOWN))
-    old, new = _worded(before.lines, before), _worded(after.lines, after)
+    same = _same_lines(before, after, before.lines, after.lines)
+    same_end = _same_lines(before, after, before.lines[same:][::-1], after.lines[same:][::-1])
+    old, new = (_worded(one.lines[same : len(one.lines) - same_end], one) for one in (before, after))
     # First whole lines, then the parts of those that differ: one line may hold a whole form.
     old_parts = _worded([part for line in _surplus(old, new) for part in _parts(line)], before)
     new_parts = _worded([part for line in _surplus(new, old) for part in _parts(line)], after)
@@ -46,6 +48,16 @@ def describe_changes(before: Snapshot, after: Snapshot) -> list[str]:
 def _state(element: Element, snapshot: Snapshot) -> object:
     states = snapshot.states.get(element.ref)
     return element.value, element.checked, element.disabled, element.readonly, element.options, states
+
+
+def _same_lines(before: Snapshot, after: Snapshot, old: list[Line], new: list[Line]) -> int:
+    """How many lines at the start are untouched. Most of a page is, and this is the quick way past it."""
+    for count, (one, other) in enumerate(zip(old, new, strict=False)):
+        if one.text != other.text or one.refs != other.refs:
+            return count
+        if any(before.elements[ref].name != after.elements[ref].name for ref in one.refs):
+            return count
+    return min(len(old), len(new))
 
 
 def _worded(lines: list[Line], snapshot: Snapshot) -> list[tuple[str, Line]]:

@@ -1,6 +1,7 @@
 """Stored logins, in the shape of Playwright's storage state."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import ConfigDict, Field, ValidationError
 
@@ -20,10 +21,10 @@ class Cookie(_Stored):
     value: str
     domain: str
     path: str = "/"
-    expires: float = -1
+    expires: float = Field(default=-1, allow_inf_nan=False)
     http_only: bool = Field(default=False, alias="httpOnly")
     secure: bool = False
-    same_site: str | None = Field(default=None, alias="sameSite")
+    same_site: Literal["Strict", "Lax", "None"] | None = Field(default=None, alias="sameSite")
 
 
 class Item(_Stored):

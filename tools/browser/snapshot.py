@@ -22,7 +22,7 @@ _LONGEST_LINE = 1200
 _MARKS = dict.fromkeys(range(1, 5))
 _PIECE = re.compile(r"(?:\x01[^\x02]*\x02|\x03[^\x04]*\x04|\S){1,400}\s*|\s+")
 _REFS_START_OVER = 5000
-_FRESH_SECONDS = 0.3  # styles can change a page without any event
+_FRESH_SECONDS = 1.0  # styles can change a page without any event
 _ATTEMPTS = 5
 
 
@@ -183,7 +183,7 @@ class Camera:
             for key in ("name", "context", "href", "field"):
                 if control.get(key):
                     control[key] = redact(control[key])
-            control["options"] = [redact(option) for option in control.get("options", ())]
+        control["options"] = [redact(option) for option in control.get("options", ())]  # also spares a deep copy
         if value := control.get("value"):
             control["value"] = shown_value(value, self._vault, is_password=control.get("input_type") == "password")
         control["name"] = clip(control["name"], LONGEST_NAME)

@@ -61,12 +61,13 @@ def links_of(page: Page) -> dict[str, list[Element]]:
     }
     for element in page.elements:
         if element.href and not element.disabled:
+            url = page_address(element.href)
             if element.name in glosses and element.landmark in ("", "main"):
                 element = element.model_copy(update={"context": glosses[element.name]})
             # The line around a menu's link is only the rest of the menu.
             elif neighbours[element.context] >= _MENU_LINKS and element.name in element.context:
                 element = element.model_copy(update={"context": ""})
-            links.setdefault(page_address(element.href), []).append(element)
+            links.setdefault(url, []).append(element)
     links.pop(page_address(page.url), None)
     return {url: found for url, found in links.items() if is_page(url) and looks_read_only(url, found[0].name)}
 

@@ -102,6 +102,7 @@ class Experience:
         """What this led to before, and the known steps beyond it that fit the goal best."""
         site = self._site(page.url)
         url = destination(command, target, page.url)
+        rows: list[Any]
         if url and (outline := self.outline(url)):
             states = self._run(
                 f"SELECT state FROM pages WHERE {_SITE} AND url = ?", *self._site(url), page_address(url)

@@ -118,7 +118,7 @@ def _download(name: str, folder: Path) -> None:
 def _save(url: str, target: Path) -> None:
     partial = target.with_suffix(".partial")
     with httpx.stream("GET", url, follow_redirects=True, timeout=httpx.Timeout(60, connect=10)) as response:
-        if response.status_code != httpx.codes.OK:
+        if not response.is_success:
             raise ConnectionError(f"HTTP {response.status_code}")
         if "html" in response.headers.get("content-type", ""):
             raise ConnectionError("a web page came instead of the file")

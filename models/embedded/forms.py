@@ -182,7 +182,11 @@ def _suits(task: Task, data: Sequence[Value], filling: Filling, page: Page, proo
     if submit and LOOKS_UP.match(submit.name) and not is_asked(task, submit) and task.acts & {"add", "edit", "delete"}:
         return False
     overwrites = any(entry.field.value and not entry.is_set and entry.field.role == "textbox" for entry in entries)
-    if overwrites and task.acts == {"add"} and not any(entry.field.input_type == "number" for entry in entries):
+    if (
+        overwrites
+        and task.acts == frozenset({"add"})
+        and not any(entry.field.input_type == "number" for entry in entries)
+    ):
         return False
     given = [value for value in [*task.values, *data] if value.origin != "plain"]
     is_blank = not any(
@@ -190,7 +194,7 @@ def _suits(task: Task, data: Sequence[Value], filling: Filling, page: Page, proo
         for field in filling.form.fields
         if field.role == "textbox" and field.value not in {v.text for v in given}
     )
-    if task.acts == {"edit"} and is_blank and any(map(_CREATES.match, setting.splitlines())):
+    if task.acts == frozenset({"edit"}) and is_blank and any(map(_CREATES.match, setting.splitlines())):
         return False
     if is_about(task, around, entered=[value for value in placed if value]):
         return True

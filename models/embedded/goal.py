@@ -181,7 +181,7 @@ def _joined(first: Task, second: Task) -> list[Task]:
     looks_for = first.kind in ("open", "search") or (first.kind == "ask" and not _QUESTION.match(first.text))
     closes_form = bool(_SUBMIT.match(second.text) or second.button)
     if first.kind == second.kind == "do" and not first.button:
-        both_set = first.acts == second.acts == {"edit"}
+        both_set = first.acts == second.acts == frozenset({"edit"})
         if (
             _SUBMIT.match(second.text)
             or _FILL.match(first.text)
@@ -246,7 +246,7 @@ def _cue(before: str, after: str, opening: str, written: str) -> str:
     if (
         acted_on
         and not pattern(r"\b(to|with)\b").search(before)
-        and not (acts_of(opening) == {"edit"} and " to" not in after)
+        and not (acts_of(opening) == frozenset({"edit"}) and " to" not in after)
     ):
         return ""
     if (end := pattern(r"\b(from|to)$").search(before)) and "edit" not in acts_of(opening):

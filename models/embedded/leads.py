@@ -18,6 +18,7 @@ from .vocabulary import BACKWARD, LOG_IN, NEUTRAL, ONWARD, acts_of, coverage, me
 _LINKS_WEIGHED = 500
 _CONTROLS_WEIGHED = 60
 _MAX_SEARCHES = 4
+_SHORT_MENU, _A_SECTION = 10, 0.27  # each entry of a short menu leads to a whole part of the site
 _PAGER = pattern(r"\W*(next( page)?|older|(load|show|view|see) (more|all)( \w+)?|more( results)?)\W*$|[›»>]$")
 _ADORNMENT = pattern(r"(o|sort\w*|order_?by|ordering|dir|direction|utm_\w+|_\w+|highlight)=")
 _GOES_BACK = pattern(r"\W*(back|go back|home)\b|←")
@@ -68,11 +69,14 @@ def link_leads(task: Task, page: Page, progress: Progress) -> list[Lead]:
     fenced = any(not step.result.ok for step in progress.made(Move.FOLLOW))
     urls = [url for url in links if same_site(url, page.url) or not (fenced or isinstance(page, Preview))]
     urls = heapq.nlargest(_LINKS_WEIGHED, urls, key=lambda url: coverage(task.subject, texts[url]))
+    menu = {url for url, found in links.items() if any(link.landmark == "nav" for link in found)}
     leads: list[Lead] = []
     for url, promise in zip(urls, relevance(task.text, [texts[url] for url in urls]), strict=True):
         link = min(links[url], key=lambda each: (each.covered, not each.name, "#" in (each.href or "")))
         if "?" in url and (_PAGER.match(link.name) or link.name.isdigit()):
             promise = max(promise, _worth_of_more(task, page))
+        if url in menu and len(menu) <= _SHORT_MENU:
+            promise = max(promise, _A_SECTION)
         if not same_site(url, page.url):
             promise -= 0.4
         clickable = not (link.covered or isinstance(page, Preview) or progress.tried(link))
@@ -193,7 +197,7 @@ def _searches(task: Task, page: Page, progress: Progress) -> list[Lead]:
     # A name may be in another list than the one searched, but the same words find the same pages.
     scope = page_address(page.url).partition("?")[0]
     tried = {
-        step.command.args.get("text")
+        str(step.command.args.get("text"))
         for step in past
         if step.command.args.get("text") not in names or scope in (step.url.partition("?")[0], page_address(step.url))
     } | {box.value}

@@ -5,7 +5,7 @@ import pytest
 from sira.models.embedded import EmbeddedReasoner
 from sira.models.embedded.fields import assign
 from sira.models.embedded.goal import Value, read_goal
-from sira.state import ActionResult, Command, Element, Observation, Step
+from sira.state import ActionResult, Command, Element, Observation, Passage, Step
 from sira.tools.browser.preview_page import read_preview
 from support.situation import situation
 
@@ -87,6 +87,14 @@ def test_a_goal_may_spell_out_the_steps(goal, name, text):
     html = f"<p>{goal}</p><input><button>Submit</button><button>No thanks</button><button>No</button>"
     command = first_command(goal, html)
     assert (observed(html).element(command.args["ref"]).name, command.args.get("text")) == (name, text)
+
+
+def test_its_own_search_is_no_answer():
+    words = "renewal date of a subscription"
+    box = Element(ref=1, role="searchbox", name="Search", value=words)
+    page = Observation(url="http://acme.test/", passages=[Passage(text=f"Search {words} Go")], elements=[box])
+    proposal = EmbeddedReasoner().propose(situation(goal="What is the subscription's renewal date?", observation=page))
+    assert proposal.candidates[0].commands[0].name != "finish"
 
 
 def test_a_number_in_a_date_does_not_name_a_row():

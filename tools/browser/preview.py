@@ -91,7 +91,7 @@ class Previewer:
 
 def _is_shown_as_page(response: httpx.Response) -> bool:
     return (
-        response.status_code == httpx.codes.OK
+        response.is_success
         and "html" in response.headers.get("content-type", "").lower()
         and not response.headers.get("content-disposition", "").lower().startswith("attachment")
     )

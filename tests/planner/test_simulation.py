@@ -16,7 +16,8 @@ SMALL = {"proposals": 5, "critic_samples": 2}
 @pytest.fixture
 def doors(site):
     site["/"] = """<p>Two doors.</p><button onclick="location='/left'">Left</button>
-    <button onclick="location='/right'">Right</button> <a href=/a>Attic</a> <a href=/b>Basement</a> <a href=/x>Delete</a>"""
+    <button onclick="location='/right'">Right</button>
+    <a href=/a>Attic</a> <a href=/b>Basement</a> <a href=/x>Delete</a>"""
     site["/left"], site["/a"] = "<title>Wall</title><p>A brick wall.</p>", "<title>Attic</title><p>Only dust.</p>"
     site["/right"] = site["/b"] = "<title>Vault</title><p>The treasure is here.</p>"
     return site

@@ -99,7 +99,8 @@ def shop(site):
 
 def portal(site):
     """Everything is behind a login."""
-    nav = "<a href=/home>Overview</a> <a href=/invoices>Invoices</a> <a href=/profile>Profile</a> <a href=/logout>Log out</a>"
+    nav = """<a href=/home>Overview</a> <a href=/invoices>Invoices</a> <a href=/profile>Profile</a>
+    <a href=/logout>Log out</a>"""
     form = """<form method=post action=/login><label>Account <input name=u></label>
     <label>Password <input name=p type=password></label><button>Sign in</button></form>"""
 
@@ -152,11 +153,13 @@ def conference(site):
         <label>City <input id=city role=combobox aria-autocomplete=list autocomplete=off></label>
         <ul id=list role=listbox></ul><input type=hidden name=code id=code>
         <button type=button onclick="one.hidden=true;two.hidden=false">Next</button></div>
-        <div id=two hidden><fieldset><legend>Ticket</legend><label><input type=radio name=ticket value=std checked> Standard</label>
+        <div id=two hidden><fieldset><legend>Ticket</legend>
+        <label><input type=radio name=ticket value=std checked> Standard</label>
         <label><input type=radio name=ticket value=stu> Student</label></fieldset>
         <label>Meal <select name=meal><option>Any<option>Vegan</select></label>
         <label><input type=checkbox name=news checked> Send me the newsletter</label>
-        <label><input type=checkbox name=terms required> I accept the terms</label><button>Register</button></div></form>
+        <label><input type=checkbox name=terms required> I accept the terms</label>
+        <button>Register</button></div></form>
         <script>city.oninput = () => { list.innerHTML = ""; for (const name of ["Bristol, UK", "Brighton, UK"]) {
           if (!name.startsWith(city.value)) continue;
           const option = Object.assign(document.createElement("li"), {textContent: name, role: "option"});
@@ -170,21 +173,26 @@ def planner_app(site):
     """Drawn by a script, with buttons for navigation and one address for every view."""
     site["/api"] = Reply("{}", headers={"Content-Type": "application/json"})
     site["/"] = """<!doctype html><title>Planner</title><div id=root></div><script>
-    let tasks = ["Water the plants", "Pay the rent", "Call the vet"], done = [], dark = false, view = "Tasks", tab = "Plan";
+    let tasks = ["Water the plants", "Pay the rent", "Call the vet"];
+    let done = [], dark = false, view = "Tasks", tab = "Plan";
     const send = (change) => fetch("/api", {method: "POST", body: new URLSearchParams(change)}).then(draw);
     const views = {
-      Tasks: () => `<input id=fresh placeholder="What needs doing?"><button onclick="tasks.push(fresh.value);send({add:fresh.value})">Add</button><ul>` +
+      Tasks: () => `<input id=fresh placeholder="What needs doing?">
+        <button onclick="tasks.push(fresh.value);send({add:fresh.value})">Add</button><ul>` +
         tasks.map((task, i) => `<li><label><input type=checkbox ${done.includes(task) ? "checked" : ""}
           onchange="done.push(tasks[${i}]);send({done:tasks[${i}]})"> ${task}</label>
-          <button onclick="confirm('Delete it?') && send({remove:tasks.splice(${i},1)})">Delete</button></li>`).join("") + "</ul>",
+          <button onclick="confirm('Delete it?') && send({remove:tasks.splice(${i},1)})">Delete</button>
+          </li>`).join("") + "</ul>",
       Team: () => `<p>Noor looks after the garden.</p><button onclick="send({wipe:1})">Remove everyone</button>`,
       Account: () => `<div role=tablist>` + ["Plan", "Usage", "Appearance"].map((name) =>
         `<button role=tab onclick="tab='${name}';draw()">${name}</button>`).join("") + "</div>" + {
           Plan: "<p>You are on the Hobby plan.</p>", Usage: "<p>Storage used: 3.2 GB of 5 GB</p>",
-          Appearance: `<label><input type=checkbox role=switch ${dark ? "checked" : ""} onchange="dark=!dark;send({dark})"> Dark mode</label>`}[tab],
+          Appearance: `<label><input type=checkbox role=switch ${dark ? "checked" : ""}
+            onchange="dark=!dark;send({dark})"> Dark mode</label>`}[tab],
     };
     function draw() {
-      root.innerHTML = "<nav>" + Object.keys(views).map((name) => `<button onclick="view='${name}';draw()">${name}</button>`).join("") +
+      root.innerHTML = "<nav>" + Object.keys(views).map((name) =>
+        `<button onclick="view='${name}';draw()">${name}</button>`).join("") +
         `</nav><h1>${view}</h1>` + views[view]();
     }
     draw()</script>"""

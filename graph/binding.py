@@ -19,7 +19,7 @@ from ..state import Ending, Outcome, State
 
 VISIT_KEY = "__sira_visit"  # LangGraph leaves keys with two underscores out of traces and checkpoints
 _CHECKPOINTER_KEY = "__pregel_checkpointer"
-_OUTCOMES: dict[type[SiraError], Outcome] = {
+_OUTCOMES: dict[type[SiraError], Outcome] = {  # the most specific first
     BudgetSpent: "budget",
     UnusableReply: "unusable_reply",
     ModelError: "model_error",
@@ -40,7 +40,7 @@ def bind(node: Callable[[Any, Run], Any], *, nested: bool = False) -> Callable[.
             except SiraError as error:
                 if isinstance(error, SetupError) and run.history.was_resumed:
                     raise  # a site that is down or a missing key must not cost a run that has work behind it
-                outcome = next(_OUTCOMES[kind] for kind in type(error).__mro__ if kind in _OUTCOMES)
+                outcome = _OUTCOMES[next(kind for kind in _OUTCOMES if isinstance(error, kind))]
                 return {"ending": Ending(outcome=outcome, reason=run.parts.vault.redact(str(error)))}
 
     return bound

@@ -1,4 +1,5 @@
 """The planner: propose, simulate and score, for as long as depth and budget remain."""
+# pyright: reportUnknownMemberType=false
 
 from typing import Any
 

@@ -7,7 +7,7 @@ from sira.bench.worlds.solutions import solve
 from sira.errors import SessionLost, SetupError
 from sira.settings import Settings
 from sira.tools.text import ScienceWorld
-from sira.tools.text.sciworld import engine
+from sira.tools.text.sciworld import engine, manual
 from sira.tools.text.sciworld.reading import things_in
 from sira.tools.text.sciworld.tasks import TASKS, stated_rooms, target_of, variations
 from sira.tools.text.sciworld.training import derive, training
@@ -27,6 +27,12 @@ def test_the_split_has_211_episodes_with_budgets():
 def test_nothing_derived_comes_from_a_test_variation():
     assert training().variations.keys() == training().examples.keys() == TASKS.keys()
     assert all(max(used) < TASKS[task][0] for task, used in training().variations.items())
+
+
+def test_the_worked_example_is_not_the_episodes_own_task():
+    text = training().examples[ANIMAL].task
+    assert text in manual.example(ANIMAL, "Another task.")
+    assert text not in manual.example(ANIMAL, text) and "find a(n)" in manual.example(ANIMAL, text)
 
 
 def test_a_description_gives_things_with_what_holds_them():

@@ -36,9 +36,12 @@ Commands:
 - task"""
 
 
-def example(task: str) -> str:
-    """A training variation of the same task, as the engine solves it."""
-    solved = training().examples.get(task)
+def example(task: str, own_text: str) -> str:
+    """A training variation of the same task, as the engine solves it; of a sister task if its text is the episode's."""
+    examples, topic = training().examples, task.split("-")[:2]
+    sisters = [name for name in examples if name.split("-")[:2] == topic] if task in examples else []
+    ranked = sorted(sisters, key=lambda name: (examples[name].task == own_text, name != task))
+    solved = examples[ranked[0]] if ranked else None
     if solved is None:
         return ""
     target, state = target_of(solved.task), "I have just begun"

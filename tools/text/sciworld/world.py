@@ -145,7 +145,7 @@ class ScienceWorld(TextWorld[ScienceSession]):
 
     @property
     def description(self) -> str:
-        return manual.DESCRIPTION + (manual.example(self.name) if self._example else "")
+        return manual.DESCRIPTION + (manual.example(self.name, self.task) if self._example else "")
 
     @property
     def task(self) -> str:

@@ -79,7 +79,7 @@ def test_the_stored_priors_can_be_derived_again():
 
 
 @heavy
-@pytest.mark.parametrize("task", ["task-3-find-plant", "task-2-power-component", "task-5-chemistry-mix"])
+@pytest.mark.parametrize("task", [ANIMAL, "task-2-power-component", "task-5-chemistry-mix"])
 async def test_the_engines_solution_wins(task):
     world = ScienceWorld(task, TASKS[task][0])
     assert await solve(world) and world.turns[-1].reward == 100

@@ -69,6 +69,8 @@ class Engine:
             known = f"its variations are 0 to {count - 1}" if count else "the task is unknown"
             raise SetupError(f"ScienceWorld has no episode {task}_{variation}: {known}.")
         self._simulator.load(task, variation, simplifications(task), generateGoldPath=with_solution)
+        if with_solution:
+            self._simulator.server.reset()  # working it out used up random numbers, so bees would fly elsewhere
         self._fresh, self._sound = (task, variation), True
 
     def step(self, command: str) -> str:

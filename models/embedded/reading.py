@@ -218,7 +218,7 @@ def _units(task: Task, page: Page) -> list[_Unit]:
     links = {link.name for found in links_of(page).values() for link in found if len(link.name) > 2}
     control_terms = {term for name in controls for term in terms(name)}
     asked = set(terms(task.text))
-    boxes = [box for box in page.elements if box.value and is_search_box(box)]
+    queries = [box.value for box in page.elements if box.value and is_search_box(box)]
     units: list[_Unit] = []
     columns: list[str] = []
     label, opened = "", False
@@ -231,7 +231,7 @@ def _units(task: Task, page: Page) -> list[_Unit]:
         is_header = len(cells) > 1 and not columns and not re.search(r"\d|@", text) and not _is_pair(cells, page, index)
         own = set(terms(text))
         # The search box shows the question's own words.
-        is_echo = any(box.name in text and (box.value or "") in text for box in boxes if box.name)
+        is_echo = any(query in text and own - set(terms(query)) <= control_terms for query in queries)
         is_menu = is_echo or text in controls or (len(own - control_terms) <= 2 and _is_only_controls(text, controls))
         if not (
             is_heading or is_header or is_menu or own <= asked or text.endswith("?") or _NO_RESULTS.search(text[:120])

@@ -89,10 +89,11 @@ def test_a_goal_may_spell_out_the_steps(goal, name, text):
     assert (observed(html).element(command.args["ref"]).name, command.args.get("text")) == (name, text)
 
 
-def test_its_own_search_is_no_answer():
+@pytest.mark.parametrize("line", ["Search {}", "{} search"])
+def test_its_own_search_is_no_answer(line):
     words = "renewal date of a subscription"
     box = Element(ref=1, role="searchbox", name="Search", value=words)
-    page = Observation(url="http://acme.test/", passages=[Passage(text=f"Search {words} Go")], elements=[box])
+    page = Observation(url="http://acme.test/", passages=[Passage(text=line.format(words))], elements=[box])
     proposal = EmbeddedReasoner().propose(situation(goal="What is the subscription's renewal date?", observation=page))
     assert proposal.candidates[0].commands[0].name != "finish"
 

@@ -73,8 +73,10 @@ def test_nothing_is_left_after_an_exit(scratch, ending):
     [(signal.SIGINT, "open"), (signal.SIGTERM, "open"), (signal.SIGKILL, "open"), (signal.SIGKILL, "launch")],
 )
 def test_nothing_is_left_after_a_signal(scratch, number, moment):
+    # A background job inherits an ignored SIGINT.
+    script = f"import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n{SCRIPT}"
     with subprocess.Popen(
-        [sys.executable, "-c", SCRIPT, "stay"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        [sys.executable, "-c", script, "stay"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as run:
         if moment == "open":
             assert run.stdout.readline() == b"open\n" and len(processes_using(scratch)) > 3

@@ -92,9 +92,14 @@ class Experience:
         return next(iter(_outlines(rows)), None)
 
     def addresses(self, url: str) -> list[tuple[str, str]]:
-        """(address, label) of every page known on this site, and of every link that they had."""
+        """(address, label) of the pages known on this site and of their links.
+
+        A link with a query is left out: it mostly sorts or filters, and its label means nothing away from its page.
+        """
         pages = _outlines(self._run(f"SELECT outline FROM pages WHERE {_SITE} ORDER BY url", *self._site(url)))
-        links = [(each.href, each.name) for page in pages for each in page.elements if each.href]
+        links = [
+            (each.href, each.name) for page in pages for each in page.elements if each.href and "?" not in each.href
+        ]
         known = [*((page.url, page.title) for page in pages), *links]
         return [(address, label) for address, label in dict.fromkeys(known) if site_of(address) == site_of(url)]
 

@@ -140,3 +140,11 @@ def test_the_command_lists_and_forgets(capfd):
     assert b"Diary" not in memory_path().read_bytes()
     sira_here(capfd, "memory", "forget", "--all")
     assert foresee(HOME, namespace="ada") is None
+
+
+def test_a_link_that_only_sorts_its_page_is_not_recalled():
+    hrefs = {"City": f"{SITE}/people?sort=city", "Publishers": f"{SITE}/publishers"}
+    links = [Element(ref=ref, role="link", name=name, href=hrefs[name]) for ref, name in enumerate(hrefs)]
+    with closing(Experience(Settings())) as experience:
+        experience.keep(f"{SITE}/people", Observation(url=f"{SITE}/people", title="People", elements=links))
+        assert [label for _, label in experience.addresses(SITE)] == ["People", "Publishers"]

@@ -373,7 +373,7 @@ class Plan(TypedDict, total=False):
     """What the agent and its planner share."""
 
     run_id: str
-    belief: str
+    belief: Annotated[str, UntrackedValue]  # it can be long, and the journal has it
     choice: Candidate | None
     ending: Ending | None
 

@@ -29,14 +29,14 @@ _OUTCOMES: dict[type[SiraError], Outcome] = {  # the most specific first
 
 
 def bind(node: Callable[[Any, Run], Any], *, nested: bool = False) -> Callable[..., Any]:
-    """Once the run has an ending, nodes pass until a router reaches `finish`."""
+    """Once the run has an ending, nodes pass until a router reaches `finish`. A checkpoint lacks the belief."""
 
     def bound(state: Any, config: RunnableConfig) -> Any:
         if state.get("ending"):
             return {}
         with _working_on(state["run_id"], config, nested=nested) as run:
             try:
-                return node(state, run)
+                return node({"belief": run.history.belief, **state}, run)
             except SiraError as error:
                 if isinstance(error, SetupError) and run.history.was_resumed:
                     raise  # a site that is down or a missing key must not cost a run that has work behind it
@@ -55,7 +55,7 @@ def bound_begin(state: State, config: RunnableConfig) -> State:
 
 def bound_finish(state: State, config: RunnableConfig) -> State:
     with _working_on(state.get("run_id", ""), config) as run:
-        return finish(state, run)
+        return finish({"belief": run.history.belief, **state}, run)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ class History:
         self.steps: list[Step] = []
         self.findings: list[Finding] = []
         self.checklist: list[str] = []
+        self.belief = ""
         self.loops = Loops()
         self.round = 0
         self.page_loads = 0
@@ -25,7 +26,7 @@ class History:
             case Observed():
                 self.round, self.page_loads = event.step, event.page_loads
             case Planned():
-                self.checklist = event.checklist
+                self.checklist, self.belief = event.checklist, event.belief
             case Resumed():
                 self.was_resumed = True
                 self._inherited = len(self.steps) + bool(self.unsettled)

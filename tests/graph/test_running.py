@@ -102,6 +102,7 @@ def test_a_breakpoint_steps_through_a_run_in_one_browser(help_site):
         assert not help_site.sent("/returns")
         out = agent.invoke(None, config, interrupt_before=["actor"])
     assert out["result"].status == "success"
+    assert model.asked("policy")[1].section("Your last belief") == "Working on it."
     assert len(help_site.sent("/")) == 1
 
 

@@ -85,8 +85,9 @@ class Counter:
 
 
 def test_checkpoints_stay_under_10_mb_at_300_steps(tmp_path):
-    policy = plan(click("More"), belief="The page shows a counter, which has not reached its target yet. " * 5)
+    policy = plan(click("More"), belief="The page shows a counter, which has not reached its target yet. " * 40)
     with FakeModel(policy=policy) as model, SqliteSaver.from_conn_string(str(tmp_path / "db")) as saver:
         agent = create_sira(model.chat(), Counter(), settings={"max_steps": 300}, checkpointer=saver)
         assert agent.invoke({"messages": "Count to 1000"}, THREAD)["result"].steps == 300
-    assert (tmp_path / "db").stat().st_size < 10_000_000
+    print(size := (tmp_path / "db").stat().st_size, "bytes")
+    assert size < 10_000_000

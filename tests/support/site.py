@@ -35,10 +35,10 @@ def redirect(to, **headers):
 class Site:
     """`site["/path"]` is HTML, a Reply, or a function from a Hit to either."""
 
-    def __init__(self, pages=None, host="127.0.0.1"):
+    def __init__(self, pages=None, host="127.0.0.1", port=0):
         self.pages = dict(pages or {})
         self.hits = []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
         self._server.site = self
         self.origin = f"http://{host}:{self._server.server_port}"
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from ..tools.browser import Browser
-from ..tools.browser.adapter import quiet_import
 from ..tools.browser.launch import find_chromium
+from ..tools.browser.launch.adapter import quiet_import
 from .browser_pages import write_page
 from .sites.serve import serve
 

@@ -17,8 +17,8 @@ from pydantic import JsonValue
 
 from ...errors import SetupError
 from ...models.chat.providers import chat_model
-from ...tools.browser.adapter import quiet_import
 from ...tools.browser.launch import find_chromium
+from ...tools.browser.launch.adapter import quiet_import
 from ...tools.loop import wait
 from ..suite import Attempt, ScriptError, Trial
 from .player import Entrant, Player

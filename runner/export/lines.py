@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 from ...actions import HAND_OVER, OWN_ACTIONS
 from ...errors import SetupError
 from ...state import Command, Element, Step
-from ...tools.browser.actor import absolute_url
-from ...tools.browser.catalogue import ACTIONS, checked_arguments
-from ...tools.browser.keyboard import parse_keys
+from ...tools.browser.acting.actor import absolute_url
+from ...tools.browser.acting.catalogue import ACTIONS, checked_arguments
+from ...tools.browser.acting.keyboard import parse_keys
 from ..job import Job
 
 _ONLY_LOOKING = (OWN_ACTIONS - {HAND_OVER.name}) | {"read"}

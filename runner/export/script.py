@@ -7,7 +7,7 @@ from ...errors import SetupError
 from ...journal.events import Acted, Finished, Observed, Started
 from ...journal.store import find_run, read_journal
 from ...state import Result, Step
-from ...tools.browser.actor import absolute_url
+from ...tools.browser.acting.actor import absolute_url
 from ...tools.secrets import origin_of
 from ..job import Job
 from ..run import stored_job

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sira.errors import SetupError
-from sira.tools.browser.allowlist import Allowlist
+from sira.tools.browser.traffic.allowlist import Allowlist
 from support.browser import driven
 from support.site import Reply, Site, redirect
 

@@ -2,7 +2,7 @@ import secrets
 
 import pytest
 
-from sira.tools.browser.risk_rules import url_reason
+from sira.tools.browser.risk.rules import url_reason
 
 CARD = "<input name=card aria-label='Card number'>"
 SIGN_IN = "<input name=user><input name=pass type=password>"

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 import pytest
 
 from sira.errors import SetupError
-from sira.tools.browser import Browser, launch
+from sira.tools.browser import Browser
+from sira.tools.browser.launch import process as launch
 from sira.tools.loop import wait
 from support.browser import PATIENCE, driven
 from support.site import Reply, redirect

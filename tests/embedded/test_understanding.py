@@ -6,7 +6,7 @@ from sira.models.embedded import EmbeddedReasoner
 from sira.models.embedded.fields import assign
 from sira.models.embedded.goal import Value, read_goal
 from sira.state import ActionResult, Command, Element, Observation, Passage, Step
-from sira.tools.browser.preview_page import read_preview
+from sira.tools.browser.preview.page import read_preview
 from support.situation import situation
 
 HELP = """<title>Acme</title><h1>About us</h1><p>Acme was founded in 1987 by Maria Okafor.</p>

@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from sira.links import looks_read_only
-from sira.tools.browser.preview import MAX_BYTES, Previewer
+from sira.tools.browser.preview.fetch import MAX_BYTES, Previewer
 from support.site import Reply, Site, redirect
 
 PROSE = "<h1>Returns</h1><p>Send it back within thirty days for a refund.</p>"

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from ...actions import Action
 from ...errors import SetupError
 from ..secrets import Secret, Vault
-from .allowlist import Allowlist, with_scheme
-from .catalogue import ACTIONS, DESCRIPTION
-from .logins import read_login
+from .acting.catalogue import ACTIONS, DESCRIPTION
+from .logins.stored import read_login
 from .options import Options, Proxy
 from .session import BrowserSession, open_session
+from .traffic.allowlist import Allowlist, with_scheme
 
 if TYPE_CHECKING:
     from .toolkit import Toolkit

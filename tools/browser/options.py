@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from ...errors import SetupError
 from ..secrets import Vault
-from .allowlist import Allowlist
+from .traffic.allowlist import Allowlist
 
 
 @dataclass(frozen=True)

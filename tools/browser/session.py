@@ -12,30 +12,31 @@ from pydantic import JsonValue, ValidationError
 from ...errors import SessionLost, SetupError
 from ...files import write_atomically
 from ...state import ActionResult, Command, Observation, Preview, Risk
-from . import adapter, screenshots
-from .actor import Actor
-from .catalogue import checked_arguments
-from .connection import Connection, Message
-from .downloads import Downloads
+from .acting.actor import Actor
+from .acting.catalogue import checked_arguments
 from .errors import DialogOpen, ProtocolError, Refusal
-from .gate import Gate
-from .har import Har
-from .launch import Process, launch
-from .logins import Place, read_login
-from .news import News
-from .observation import observation_of, redacted_preview
+from .launch import adapter
+from .launch.process import Process, launch
+from .logins.storage import Storage
+from .logins.stored import Place, read_login
 from .options import Options
-from .risk import Assessor, dialog_risk
-from .risk_rules import url_reason
-from .settle import Settler
-from .snapshot import Camera, Snapshot, clip
-from .storage import Storage
-from .tab import Tab, checked
-from .tabs import Tabs
-from .traffic import Traffic
+from .risk.assessor import Assessor, dialog_risk
+from .risk.rules import url_reason
+from .seeing import screenshots
+from .seeing.observation import observation_of, redacted_preview
+from .seeing.snapshot import Camera, Snapshot, clip
+from .tabs.connection import Connection, Message
+from .tabs.news import News
+from .tabs.tab import Tab, checked
+from .tabs.tracker import Tabs
+from .traffic.downloads import Downloads
+from .traffic.gate import Gate
+from .traffic.har import Har
+from .traffic.requests import Traffic
+from .traffic.settle import Settler
 
 if TYPE_CHECKING:
-    from .preview import Previewer
+    from .preview.fetch import Previewer
 
 _CONNECT_SECONDS = 30
 _PICTURE_SECONDS = 15
@@ -146,7 +147,7 @@ class BrowserSession:
 
     async def preview(self, url: str) -> Preview | None:
         if self._previewer is None:
-            from .preview import Previewer  # its libraries are slow to import
+            from .preview.fetch import Previewer  # its libraries are slow to import
 
             proxy = self._options.proxy
             self._previewer = Previewer(self._options.allowlist.allows, proxy.url if proxy else None)

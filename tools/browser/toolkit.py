@@ -11,7 +11,7 @@ from pydantic import create_model
 from ...actions import Action
 from ...errors import SessionLost
 from .. import loop
-from .catalogue import ACTIONS, DESCRIPTION
+from .acting.catalogue import ACTIONS, DESCRIPTION
 from .session import BrowserSession
 
 _OBSERVE = Action("observe", help=f"Show the current page. {DESCRIPTION}")

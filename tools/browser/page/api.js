@@ -1,36 +1,9 @@
 // The one name that the page gains.
 
-const offered = {
-  ...{ begin, unrest, stopWaiting, wasRestyled, nextFrame, stamp, snapshot, has },
-  ...{
-    aim,
-    aimThrough,
-    frameBox,
-    childFrameAt,
-    chooseScroller,
-    scrollPosition,
-    scrollToPosition,
-    controlBoxes,
-    textBoxes,
-  },
-  ...{
-    field,
-    follow,
-    focus,
-    selectText,
-    insertText,
-    spreadValue,
-    takesSeveral,
-    pick,
-    options,
-    choose,
-    storage,
-    fillStorage,
-  },
-  ...{ factsAt, factsOfFocus, factsOfAccessKey, factsOfRef },
+offer({
   title: () => document.title,
   view: () => ({ width: innerWidth, height: innerHeight, density: devicePixelRatio }),
-};
+});
 
 function toJson(value) {
   // Old libraries give arrays a toJSON that encodes them twice.

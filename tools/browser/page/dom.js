@@ -8,6 +8,9 @@ const frameOwners = new Map(); // and back
 /** An action that cannot be done. Its message goes to the agent. */
 class Refusal extends Error {}
 
+const offered = {}; // what Python may call, by name
+const offer = (functions) => Object.assign(offered, functions);
+
 // A form's fields shadow its properties, so attributes are read through the prototype.
 const { getAttribute } = Element.prototype;
 const attribute = (element, name) => getAttribute.call(element, name) ?? "";

@@ -103,3 +103,5 @@ function wasRestyled() {
 function stopWaiting() {
   for (const element of spinners()) outwaited.add(element);
 }
+
+offer({ begin, unrest, stopWaiting, wasRestyled, nextFrame });

@@ -15,3 +15,5 @@ function fillStorage(local, session) {
   for (const { name, value } of local) localStorage.setItem(name, value);
   for (const { name, value } of session) sessionStorage.setItem(name, value);
 }
+
+offer({ storage, fillStorage });

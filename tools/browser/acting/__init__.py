@@ -1,0 +1,1 @@
+"""From a command to real input, and what came of it."""

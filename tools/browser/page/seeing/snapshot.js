@@ -1,0 +1,212 @@
+// The page as lines and control records. Nothing is cut here: Python first removes secrets.
+
+const STATES = ["expanded", "selected", "pressed", "current", "invalid"];
+
+let records = new WeakMap(); // element -> its record in the last snapshot
+let lastRef = 0;
+
+/** Equal stamps mean that a snapshot is still true. Scripts set values without any mutation. */
+function stamp() {
+  const fields = (walked?.controls ?? []).filter((control) => control.isField);
+  const values = fields.map(({ element }) => `${element.value}${element.checked}`).join();
+  let hash = 0;
+  for (let index = 0; index < values.length; index++) hash = (hash * 31 + values.charCodeAt(index)) | 0;
+  return [
+    performance.timeOrigin,
+    watch.changes,
+    hash,
+    scrollX,
+    scrollY,
+    innerWidth,
+    innerHeight,
+    location.href.length,
+  ].join();
+}
+
+function snapshot(refsSoFar) {
+  const { tokens, controls, alerts } = walk();
+  lastRef = Math.max(lastRef, refsSoFar);
+  records = new WeakMap();
+  for (const [ref, held] of elementsByRef) if (!held.deref()?.isConnected) elementsByRef.delete(ref);
+  controls.sort((one, other) => one.at - other.at);
+  const cover = { modal: document.querySelector("dialog:modal"), screen: null };
+  const described = controls.map((control) => describe(control, cover));
+  if (cover.screen)
+    for (const control of controls) if (control.isOutOfView && !control.place.isFixed) control.record.covered = true;
+  const complaints = controls.map(complaintOf).filter(Boolean);
+  return {
+    lines: linesOf(tokens),
+    controls: described,
+    alerts: [...alerts, ...complaints],
+    title: document.title,
+    cut: isCut(),
+    unexplained: unexplainedHosts().length,
+    lastRef,
+    stamp: stamp(),
+  };
+}
+
+function refOf(element) {
+  if (!refs.has(element)) refs.set(element, ++lastRef);
+  const ref = refs.get(element);
+  if (!elementsByRef.has(ref)) elementsByRef.set(ref, new WeakRef(element));
+  return ref;
+}
+
+const formNumbers = new WeakMap();
+const formOf = (element) => (element.form === undefined ? element.closest("form") : element.form);
+
+function describe(control, cover) {
+  const { element, role, place } = control;
+  const record = { ref: refOf(element), role, name: nameOf(control) };
+  if (control.context) record.context = control.context;
+  if (place.landmark) record.landmark = place.landmark;
+  if (element.matches("a,area") && element.href) record.href = addressOf(element);
+  if (isDisabled(element)) record.disabled = true;
+  const states = STATES.filter((state) => !/^(false)?$/.test(attribute(element, "aria-" + state)));
+  if (element.localName === "summary") states.push(element.parentElement?.open ? "expanded" : "collapsed");
+  else if (attribute(element, "aria-expanded") === "false") states.push("collapsed");
+  if (states.length) record.states = states;
+  if (role !== "link") describeField(control, record);
+  if (isCovered(control, cover)) record.covered = true;
+  records.set(element, record);
+  return (control.record = record);
+}
+
+function addressOf(link) {
+  const href = link.href;
+  if (typeof href === "string") return href;
+  return URL.canParse(href.baseVal, document.baseURI) ? new URL(href.baseVal, document.baseURI).href : null; // in SVG
+}
+
+function nameOf(control) {
+  const { element, role } = control;
+  const given = givenName(element);
+  if (given) return given;
+  if (element.localName === "input" && role === "button") {
+    return element.value || element.alt || { submit: "Submit", reset: "Reset" }[element.type] || iconName(element, "");
+  }
+  if (control.isField) return fieldName(element, neighbouringText(control));
+  if (role === "combobox") return neighbouringText(control) || textBetween(control.at, control.end, SHORT_TEXT);
+  if (role === "scrollarea") return attribute(element, "id");
+  const text = textBetween(control.at, control.end, SHORT_TEXT)
+    .replace(/\p{Co}/gu, "")
+    .trim();
+  return /[\p{L}\p{N}]/u.test(text) ? text : iconName(element, text, WIDGET_ROLES.has(role));
+}
+
+/** The text just before a field with no label, or just after a checkbox. */
+function neighbouringText(control) {
+  const step = /checkbox|radio/.test(control.role) ? 1 : -1;
+  for (let index = step > 0 ? control.end + 1 : control.at - 1, seen = 0; seen < 8; index += step) {
+    const token = walked.tokens[index];
+    if (token?.kind !== SPACE) seen++;
+    if (!token || token.kind === CONTROL || token.kind === END || token.prefix?.startsWith("#")) break;
+    if (step > 0 && (token.kind === BREAK || token.kind === CELL)) break;
+    const text = token.kind === TEXT ? squeeze(token.text).replace(/\s*:$/, "") : "";
+    if (/[\p{L}\p{N}]/u.test(text)) return token.node.parentElement?.closest("h1,h2,h3") ? "" : phraseAt(index, step);
+  }
+  return "";
+}
+
+/** The whole run of text that ends, or starts, at a token. A sentence is no label. */
+function phraseAt(index, step) {
+  let far = index;
+  while (Math.abs(far - index) < 20 && [TEXT, SPACE].includes(walked.tokens[far + step]?.kind)) far += step;
+  const text = textBetween(Math.min(index, far), Math.max(index, far) + 1).replace(/\s*:$/, "");
+  return text.length <= (step > 0 ? 120 : 45) && (step > 0 || !/\w \w.*[.!]$|: /.test(text)) ? text : "";
+}
+
+function describeField(control, record) {
+  const { element, role } = control;
+  const tag = element.localName;
+  const form = formOf(element);
+  if (form) {
+    if (!formNumbers.has(form)) formNumbers.set(form, record.ref);
+    record.form = formNumbers.get(form);
+    if (isSubmitter(element)) record.submits = true;
+  }
+  if (control.isField || tag === "button") record.field = attribute(element, "name") || attribute(element, "id");
+  if (tag === "input") record.input_type = element.type;
+  if (element.required || attribute(element, "aria-required") === "true") record.required = true;
+  if (element.readOnly || attribute(element, "aria-readonly") === "true") record.readonly = true;
+  if (tag === "input" && /checkbox|radio/.test(element.type)) record.checked = element.checked;
+  else if (element.hasAttribute("aria-checked")) record.checked = attribute(element, "aria-checked") === "true";
+  else if (control.isField && role !== "button") record.value = valueOf(element);
+  else if (element.hasAttribute("aria-valuenow"))
+    record.value = attribute(element, "aria-valuetext") || attribute(element, "aria-valuenow");
+  else if (role === "combobox") record.value = textBetween(control.at, control.end, SHORT_TEXT);
+  else if (role === "scrollarea")
+    record.value = `${Math.round((100 * element.scrollTop) / (element.scrollHeight - element.clientHeight))}%`;
+  if (tag === "select") record.options = [...element.options].filter((option) => !option.hidden).map(optionText);
+  else if (element.list) record.options = [...element.list.options].map((option) => option.value);
+  const add = (state) => (record.states = [...(record.states ?? []), state]);
+  if (role === "slider")
+    add(
+      `${element.min || attribute(element, "aria-valuemin") || 0}..${element.max || attribute(element, "aria-valuemax") || 100}`,
+    );
+  if (tag === "text" && element.ownerSVGElement) add(shapeName(element));
+  if (tag === "canvas" || tag === "svg" || role === "draggable") {
+    const box = element.getBoundingClientRect();
+    add(`at ${Math.round(box.left)},${Math.round(box.top)} size ${Math.round(box.width)}x${Math.round(box.height)}`);
+  }
+}
+
+const optionText = (option) => squeeze(option.label || option.text);
+const isSubmitter = (element) => element.matches("button,input") && /^(submit|image)$/.test(element.type);
+
+function valueOf(element) {
+  if (element.localName === "select") return [...element.selectedOptions].map(optionText).join(", ");
+  if (element.type === "file") return [...element.files].map((file) => file.name).join(", ");
+  return element.matches("input,textarea")
+    ? element.value
+    : element.innerText
+        .replace(/\xa0/g, " ")
+        .replace(/[\u200b\ufeff]/g, "")
+        .trim();
+}
+
+function isCovered(control, cover) {
+  const { element, place } = control;
+  if ((cover.modal && !isInside(element, cover.modal)) || element.closest("[inert]")) return true;
+  const box = element.getBoundingClientRect();
+  const middle = (box.top + box.bottom) / 2;
+  control.isOutOfView = middle < place.view.top || middle >= place.view.bottom;
+  if (control.isOutOfView || element.type === "file" || control.role === "scrollarea") return false;
+  const { blocker } = reach(element);
+  if (!blocker || isInside(element, blocker)) return false;
+  const bar = ancestor(blocker, (node) => /fixed|sticky/.test(getComputedStyle(node).position));
+  if (!bar || place.isFixed) return true;
+  const { width, height } = bar.getBoundingClientRect();
+  if (width > 0.9 * innerWidth && height > 0.9 * innerHeight) cover.screen = bar;
+  // A fixed bar is no obstacle when the page can be scrolled from under it.
+  const page = document.scrollingElement;
+  const room = middle > innerHeight / 2 ? page.scrollHeight - innerHeight - page.scrollTop : page.scrollTop;
+  return height > innerHeight / 2 || room < height;
+}
+
+function complaintOf({ element, record, isField }) {
+  if (rejected.has(element) && !element.validity.valid) return `${record.name}: ${element.validationMessage}`;
+  if (!isField || !record.states?.includes("invalid")) return "";
+  const messages = [...referenced(element, "aria-errormessage"), ...referenced(element, "aria-describedby")].filter(
+    isShown,
+  );
+  const texts = messages.map((message) => squeeze(message.innerText));
+  const errors = texts.filter((text) => walked.alerts.includes(text)); // the others are help
+  for (const error of errors) walked.alerts.splice(walked.alerts.indexOf(error), 1);
+  return `${record.name}: ${(errors.length ? errors : texts).join(" ") || "invalid"}`;
+}
+
+// A closed root that was declared in HTML never passes attachShadow(). Python asks the browser about these elements.
+const inspected = new WeakSet();
+function unexplainedHosts() {
+  return walked.unexplained.filter((element) => !inspected.has(element) && element.offsetHeight > 0).slice(0, 40);
+}
+
+function takeUnexplainedHosts() {
+  const hosts = unexplainedHosts();
+  for (const element of walked.unexplained) inspected.add(element);
+  return hosts;
+}
+
+offer({ stamp, snapshot });

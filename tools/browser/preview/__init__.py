@@ -1,0 +1,1 @@
+"""Looking behind a link without the browser."""

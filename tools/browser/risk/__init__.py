@@ -1,0 +1,1 @@
+"""Whether a command can be undone."""

@@ -1,0 +1,1 @@
+"""The connection to the browser, and its tabs and frames."""

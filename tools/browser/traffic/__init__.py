@@ -1,0 +1,1 @@
+"""Requests: which may leave, what became of them, and waiting for them."""

@@ -1,0 +1,68 @@
+"""Holds each request until the allow-list has passed it, and answers a proxy's demand for a login."""
+
+import base64
+import json
+from collections.abc import Callable
+from functools import cache
+
+from ..options import Options
+from ..tabs.connection import Connection, Message
+from ..tabs.tab import PAGE_SCRIPTS
+
+BLANK_PATH = "/.sira-blank"  # answered here, so that an origin's storage can be reached without a request
+
+
+@cache
+def _socket_guard() -> str:
+    return (PAGE_SCRIPTS / "sockets.js").read_text(encoding="utf-8")
+
+
+class Gate:
+    def __init__(self, connection: Connection, options: Options) -> None:
+        self.on_block: Callable[[Message, str], None] = lambda request, objection: None
+        self._connection, self._options = connection, options
+        self._answered: str | None = None
+        connection.on("Fetch.requestPaused", self._paused)
+        connection.on("Fetch.authRequired", self._challenged)
+
+    async def start(self) -> None:
+        """In our own browser one filter covers everything, service workers too."""
+        if not self._options.cdp_url:
+            await self._connection.send("Fetch.enable", **self._filter())
+
+    def guard(self, session: str) -> None:
+        """In the user's browser only our own targets are filtered."""
+        if self._options.allowlist.is_limited:
+            source = f"({_socket_guard()})({json.dumps(self._options.allowlist.socket_pattern())})"
+            self._connection.post("Page.addScriptToEvaluateOnNewDocument", session, source=source, runImmediately=True)
+        if self._options.cdp_url:
+            self._connection.post("Fetch.enable", session, **self._filter())
+
+    def _filter(self) -> Message:
+        logs_in = bool(self._options.proxy and self._options.proxy.username)
+        everything = logs_in or self._options.allowlist.is_limited
+        patterns = [{"urlPattern": "*"}] if everything else [{"resourceType": "Document"}]
+        return {"patterns": patterns, "handleAuthRequests": logs_in or not self._options.cdp_url}
+
+    def _paused(self, params: Message, session: str) -> None:
+        url, request = params["request"]["url"], params["requestId"]
+        objection = self._options.allowlist.objection(url)
+        if url.endswith(BLANK_PATH):
+            page = {"responseCode": 200, "body": base64.b64encode(b"<link rel=icon href=data:,>").decode()}
+            headers = [{"name": "Content-Type", "value": "text/html"}]
+            self._connection.post("Fetch.fulfillRequest", session, requestId=request, responseHeaders=headers, **page)
+        elif objection is None or url.startswith(("data:", "blob:", "chrome-extension:")):
+            self._connection.post("Fetch.continueRequest", session, requestId=request)
+        else:
+            self.on_block(params, objection)
+            # An aborted navigation leaves the page as it was, where any other failure shows an error page.
+            reason = "Aborted" if params["resourceType"] == "Document" else "BlockedByClient"
+            self._connection.post("Fetch.failRequest", session, requestId=request, errorReason=reason)
+
+    def _challenged(self, params: Message, session: str) -> None:
+        proxy, request = self._options.proxy, params["requestId"]
+        answer = {"response": "CancelAuth" if self._options.is_unattended else "Default"}
+        if proxy and proxy.username and params["authChallenge"].get("source") == "Proxy" and request != self._answered:
+            self._answered = request  # asked again means that the password is wrong
+            answer = {"response": "ProvideCredentials", "username": proxy.username, "password": proxy.password}
+        self._connection.post("Fetch.continueWithAuth", session, requestId=request, authChallengeResponse=answer)

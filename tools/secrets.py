@@ -4,18 +4,23 @@ import html.entities
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, runtime_checkable
+from typing import Protocol, cast, runtime_checkable
 from urllib.parse import urlsplit
 
 from ..errors import SetupError
+from .one_time_codes import code_maker
 
 _PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+_CODES_HIDDEN = 20  # older ones have long expired
 
 
 @dataclass(frozen=True)
 class Secret:
-    """A value and the origins where it may be typed: the start URL's, unless others are given."""
+    """A value and the origins where it may be typed: the start URL's, unless others are given.
+
+    A value of `totp:KEY` or `otpauth://totp/...` is never typed itself: its current code is.
+    """
 
     value: str = field(repr=False)
     origins: Sequence[str] = ()
@@ -32,50 +37,94 @@ def origin_of(url: str) -> str:
     return f"{parts.scheme}://{host}:{port}" if host else ""
 
 
+def pinned(name: str, given: str | Secret, start_url: str | None) -> Secret:
+    """The secret with its origins spelled out, so that no later start URL can move it."""
+    secret = Secret(given) if isinstance(given, str) else given
+    if not isinstance(cast(object, secret), Secret) or not isinstance(cast(object, secret.value), str):
+        raise SetupError(f"The secret {name} must be text or a Secret.")
+    urls = [secret.origins] if isinstance(secret.origins, str) else secret.origins
+    origins = sorted({origin_of(url) for url in urls or [start_url or ""]})
+    if not secret.value.strip():
+        raise SetupError(f"The secret {name} is empty.")
+    if "" in origins:
+        raise SetupError(f"The secret {name} needs a start URL, or origins such as https://example.com.")
+    return Secret(secret.value, origins)
+
+
 class Vault:
-    def __init__(self, secrets: Mapping[str, str | Secret] | None = None, start_url: str | None = None) -> None:
-        self._values: dict[str, str] = {}
-        self._origins: dict[str, set[str]] = {}
-        for name, given in (secrets or {}).items():
-            secret = Secret(given) if isinstance(given, str) else given
-            origins = {origin_of(url) for url in secret.origins or [start_url or ""]}
+    def __init__(
+        self,
+        secrets: Mapping[str, str | Secret] | None = None,
+        start_url: str | None = None,
+        unoffered: Mapping[str, Secret] | None = None,
+    ) -> None:
+        """The `unoffered` secrets are hidden like the others, but the agent is not told of them."""
+        for name in secrets or {}:
             if not re.fullmatch(r"\w+", name):
                 raise SetupError(f"The secret's name {name!r} may hold only letters, digits and underscores.")
-            if not secret.value.strip():
-                raise SetupError(f"The secret {name} is empty.")
-            if "" in origins:
-                raise SetupError(f"The secret {name} needs a start URL, or origins such as https://example.com.")
-            self._values[name], self._origins[name] = secret.value, origins
-        # Longest first, since one secret may be a prefix of another.
-        self.names = sorted(self._values, key=lambda name: -len(self._values[name]))
-        placeholders = "|".join(re.escape(f"{{{{{name}}}}}") for name in self.names)
-        echoes = "|".join(f"({_any_spelling(self._values[name])})" for name in self.names)
-        self._echo = re.compile(f"{echoes}|{placeholders}", re.IGNORECASE)
+        own = {name: pinned(name, given, start_url) for name, given in (secrets or {}).items()}
+        self._unoffered = {name: secret for name, secret in (unoffered or {}).items() if name not in own}
+        self._secrets = own | self._unoffered
+        self._makers = {name: maker for name, secret in own.items() if (maker := code_maker(name, secret.value))}
+        self._codes: dict[str, list[str]] = {name: [] for name in self._makers}
+        self.names = sorted(self._secrets, key=lambda name: -len(self._secrets[name].value))
+        self.offered = [name for name in self.names if name in own]
+        self._echo = self._echo_pattern()
 
     @property
     def values(self) -> list[str]:
-        return [self._values[name] for name in self.names]
+        """In the order of `names`. For a TOTP key it is the code that was typed last."""
+        return [(self._codes.get(name) or [self._secrets[name].value])[-1] for name in self.names]
+
+    @property
+    def code_names(self) -> list[str]:
+        return list(self._makers)
+
+    def extended(self, secrets: Mapping[str, str | Secret], start_url: str | None) -> "Vault":
+        """A vault with these secrets too. Only they default to the start URL's origin."""
+        return Vault({**{name: self._secrets[name] for name in self.offered}, **secrets}, start_url, self._unoffered)
 
     def redact(self, text: str) -> str:
         """Call this before text is cut or escaped: half a secret is no longer recognised."""
         if not self.names:
             return text
-        return self._echo.sub(lambda m: f"{{{{{self.names[m.lastindex - 1]}}}}}" if m.lastindex else m[0], text)
+        pattern, names = self._echo
+        return pattern.sub(lambda m: f"{{{{{names[m.lastindex - 1]}}}}}" if m.lastindex else m[0], text)
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where the text holds a secret."""
-        return [match.span() for match in self._echo.finditer(text) if match.lastindex] if self.names else []
+        return [match.span() for match in self._echo[0].finditer(text) if match.lastindex] if self.names else []
 
     def reveal(self, text: str, url: str) -> str:
         """Fill in the placeholders for the page at `url`. PermissionError when a secret may not go there."""
 
         def value(match: re.Match[str]) -> str:
-            name = match[1]
-            if name in self._values and origin_of(url) not in self._origins[name]:
-                raise PermissionError(f"the secret {name} may be used only on {', '.join(sorted(self._origins[name]))}")
-            return self._values.get(name, match[0])
+            name, secret = match[1], self._secrets.get(match[1])
+            if secret is None:
+                return match[0]
+            if origin_of(url) not in secret.origins:
+                raise PermissionError(f"the secret {name} may be used only on {', '.join(secret.origins)}")
+            return self._new_code(name) if name in self._makers else secret.value
 
         return _PLACEHOLDER.sub(value, text)
+
+    def _new_code(self, name: str) -> str:
+        code = self._makers[name].now()
+        if code not in self._codes[name]:
+            self._codes[name] = [*self._codes[name], code][-_CODES_HIDDEN:]
+            self._echo = self._echo_pattern()
+        return code
+
+    def _echo_pattern(self) -> tuple[re.Pattern[str], list[str]]:
+        """With the name that each of its groups stands for."""
+        echoes = [(secret.value, _any_spelling(secret.value), name) for name, secret in self._secrets.items()]
+        for name, maker in self._makers.items():
+            echoes.append((maker.secret, r"[\s-]?".join(maker.secret), name))
+            echoes += [(code, _any_spelling(code), name) for code in self._codes[name]]
+        echoes.sort(key=lambda echo: -len(echo[0]))  # one secret may be a prefix of another
+        placeholders = [re.escape(f"{{{{{name}}}}}") for name in self.names]
+        pattern = "|".join([*(f"({spelling})" for _, spelling, _ in echoes), *placeholders])
+        return re.compile(pattern, re.IGNORECASE), [name for _, _, name in echoes]
 
 
 @runtime_checkable
@@ -86,6 +135,8 @@ class KeepsSecrets(Protocol):
 
 def _any_spelling(value: str) -> str:
     """A pattern for the value as pages echo it: plain, URL-encoded, HTML- or JSON-escaped, spaces folded."""
+    if re.fullmatch(r"[0-9]{6,}", value):  # a code is often drawn in groups, or one digit to a box
+        return r"[\s-]{0,3}".join(map(_any_escape, value))
     return r"(?:\s|\+|%(?:25)*(?:20|2B|09|0A|0D)|\\[nrt])+".join(
         "".join(map(_any_escape, word)) for word in value.split()
     )

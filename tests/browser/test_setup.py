@@ -10,6 +10,7 @@ import pytest
 
 from sira.errors import SetupError
 from sira.tools.browser import Browser
+from sira.tools.browser.launch import locate
 from sira.tools.browser.launch import process as launch
 from sira.tools.loop import wait
 from support.browser import PATIENCE, driven
@@ -30,6 +31,18 @@ from support.site import Reply, redirect
         ({"proxy": "ftp://user:hunter2@x"}, "Bad proxy"),
         ({"cdp_url": "9222"}, "Bad cdp_url"),
         ({"text_budget": 3}, "at least"),
+        ({"start_url": 5}, "takes a start URL"),
+        ({"timeout": 0}, "positive number"),
+        ({"keep": "forever"}, '"run" or "thread"'),
+        ({"idle_timeout": "300"}, "positive number"),
+        ({"max_open": 0}, "at least 1"),
+        ({"viewport": (1280,)}, "a width and a height"),
+        ({"viewport": (0, 0)}, "a width and a height"),
+        ({"ignore_https_errors": "false"}, "True or False"),
+        ({"start_url": "a.test", "basic_auth": "hunter2"}, "user:password"),
+        ({"basic_auth": "ada:hunter2"}, "needs a start URL"),
+        ({"start_url": "a.test", "secrets": {"CODE": "totp:hunter2!"}}, "TOTP key"),
+        ({"start_url": "a.test", "secrets": {"CODE": "otpauth://hotp/a?secret=hunter22"}}, "TOTP key"),
         ({"secrets": {"KEY": "value"}}, "needs a start URL"),
     ],
 )
@@ -65,13 +78,35 @@ def test_chromium_is_looked_for_in_playwrights_cache(tmp_path, monkeypatch):
     monkeypatch.delenv("SIRA_CHROMIUM", raising=False)
     for name in ("PATH", "HOME", "PLAYWRIGHT_BROWSERS_PATH"):
         monkeypatch.setenv(name, str(tmp_path))
-    monkeypatch.setattr(launch, "_INSTALLED", ())
+    monkeypatch.setattr(locate, "_INSTALLED", ())
     with pytest.raises(SetupError, match="apt install chromium"):
-        launch.find_chromium()
+        locate.find_chromium()
     program = tmp_path / "chromium-1200" / "chrome-linux64" / "chrome"
     program.parent.mkdir(parents=True)
     program.touch(0o755)
-    assert launch.find_chromium() == str(program)
+    assert locate.find_chromium() == str(program)
+
+
+def test_a_snap_and_its_wrapper_come_last(tmp_path, monkeypatch):
+    monkeypatch.delenv("SIRA_CHROMIUM", raising=False)
+    for name in ("PATH", "HOME", "PLAYWRIGHT_BROWSERS_PATH"):
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setattr(locate, "_INSTALLED", ())
+    for name in ("snap", "chromium-browser", "google-chrome"):
+        (tmp_path / name).touch(0o755)
+    (tmp_path / "chromium").symlink_to(tmp_path / "snap")
+    (tmp_path / "chromium-browser").write_text('#!/bin/sh\nexec /snap/bin/chromium "$@"')
+    assert locate.find_chromium() == str(tmp_path / "google-chrome")
+    (tmp_path / "google-chrome").unlink()
+    assert locate.find_chromium() == str(tmp_path / "chromium")
+
+
+def test_the_browser_has_a_mouse(page):
+    page.show("""<style>a { display: none }
+        @media (hover: hover) and (pointer: fine) { button:hover + a { display: block } }
+        </style><button>Menu</button><a href=/settings>Settings</a>""")
+    page.do("hover", "Menu")
+    assert "Settings" in page.names()
 
 
 @pytest.fixture

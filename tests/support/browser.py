@@ -49,10 +49,13 @@ class Driver:
         return [one.name for one in self.see().elements]
 
 
-@contextmanager
 def driven(site=None, start_url=None, **keywords):
+    return opened(Browser(start_url, **{"timeout": PATIENCE, **keywords}), site)
+
+
+@contextmanager
+def opened(browser, site=None):
     stack = AsyncExitStack()
-    browser = Browser(start_url, **{"timeout": PATIENCE, **keywords})
     try:
         yield Driver(wait(stack.enter_async_context(browser.session())), site)
     finally:

@@ -1,11 +1,14 @@
 """A Browser's keywords, once they have been checked."""
 
+import base64
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from ...errors import SetupError
-from ..secrets import Vault
+from ..secrets import Secret, Vault, origin_of, pinned
+from .logins.stored import Login
 from .traffic.allowlist import Allowlist
 
 
@@ -31,6 +34,30 @@ class Proxy:
 
 
 @dataclass(frozen=True)
+class BasicAuth:
+    username: str = field(repr=False)
+    password: str = field(repr=False)
+    origins: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, given: str | tuple[str, str] | Secret, start_url: str | None) -> "BasicAuth":
+        secret = pinned("for basic_auth", ":".join(given) if isinstance(given, tuple | list) else given, start_url)
+        username, colon, password = secret.value.partition(":")
+        if not colon or not (password or username).strip():
+            raise SetupError("Bad basic auth: write it as user:password.")
+        return cls(username, password, tuple(secret.origins))
+
+    def is_for(self, url: str) -> bool:
+        return origin_of(url) in self.origins
+
+    def as_secrets(self) -> dict[str, Secret]:
+        """The forms in which a page might echo it. With no password, the name is an API key."""
+        token = base64.b64encode(f"{self.username}:{self.password}".encode()).decode()
+        hidden = {"BASIC_AUTH_PASSWORD": self.password or self.username, "BASIC_AUTH_TOKEN": token}
+        return {name: Secret(value, self.origins) for name, value in hidden.items()}
+
+
+@dataclass(frozen=True)
 class Options:
     start_url: str | None
     allowlist: Allowlist
@@ -38,7 +65,7 @@ class Options:
     vault: Vault
     headless: bool
     profile: Path | None
-    storage_state: Path | None
+    storage_state: Path | Login | None = field(repr=False)
     proxy: Proxy | None
     cdp_url: str | None = field(repr=False)
     executable_path: str | None
@@ -46,6 +73,15 @@ class Options:
     text_budget: int
     har_path: Path | None
     timeout: float
+    viewport: tuple[int, int] | None
+    basic_auth: BasicAuth | None
+    ignore_https_errors: bool
+    keep: Literal["run", "thread"]
+    idle_timeout: float | None
+    max_open: int | None
+    tab: str | None = None  # the one to go on in, at cdp_url
+    flags: tuple[str, ...] = ()  # more of Chromium's
+    is_manual: bool = False  # a person uses the window, and no agent
 
     @property
     def is_unattended(self) -> bool:

@@ -1,4 +1,4 @@
-"""The only file that touches browser-use, whose 1.0 drops these classes.
+"""The only file that imports browser-use, whose 1.0 drops these classes.
 
 Its profile supplies Chromium's arguments, and its session connects and owns the protocol client. The session's
 watchdogs are never attached: they answer dialogs, load a remote logo, and share one lock among all sessions.
@@ -70,7 +70,9 @@ def _profile(**fields: Any) -> Any:
 
 
 def arguments(flags: list[str], *, headless: bool) -> list[str]:
-    profile = _profile(args=flags, headless=headless, chromium_sandbox=True, window_size=_WINDOW)
+    folders = [flag.partition("=")[2] for flag in flags if flag.startswith("--profile-directory=")]
+    fields = {"window_size": _WINDOW, "profile_directory": folders[0] if folders else "Default"}
+    profile = _profile(args=flags, headless=headless, chromium_sandbox=True, **fields)
     return [flag for flag in profile.get_args() if not flag.startswith(_UNWANTED_FLAGS)]
 
 

@@ -67,7 +67,7 @@ class Storage:
     async def write(self, tab: Tab, login: Login, destination: str) -> None:
         origins = [*self._tabs.origins, *(one.origin for one in login.origins), destination]
         for cookie in login.cookies:
-            fields = cookie.model_dump(exclude_none=True, exclude={"expires"} if cookie.expires < 0 else None)
+            fields = cookie.for_browser()
             fields["value"] = self._show(cookie.value, _origins_of(cookie, origins))
             with suppress(ProtocolError):  # one that this browser will not take must not cost the others
                 await self._connection.send("Storage.setCookies", cookies=[fields])

@@ -1,15 +1,17 @@
 """Stored logins, in the shape of Playwright's storage state."""
 
+import json
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, cast
 
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from ....errors import SetupError
 from ....files import read_text
 from ....state import Record
 
 _LARGEST_FILE = 50_000_000
+_SAME_SITE = {"strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None", "unspecified": None, "": None}
 
 
 class _Stored(Record):
@@ -18,13 +20,48 @@ class _Stored(Record):
 
 class Cookie(_Stored):
     name: str
-    value: str
-    domain: str
+    value: str = Field(repr=False)
+    domain: str = Field(min_length=1)  # with a leading dot, it covers subdomains
     path: str = "/"
     expires: float = Field(default=-1, allow_inf_nan=False)
     http_only: bool = Field(default=False, alias="httpOnly")
     secure: bool = False
     same_site: Literal["Strict", "Lax", "None"] | None = Field(default=None, alias="sameSite")
+    partition: str | None = Field(default=None, alias="partitionKey")  # the top-level site
+    is_cross_site: bool | None = Field(default=None, alias="_crHasCrossSiteAncestor")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_any_dialect(cls, given: Any) -> Any:
+        """Extensions write cookies as the WebExtensions API does. Puppeteer and Selenium differ a little too."""
+        if not isinstance(given, dict):
+            return given
+        fields = {key: value for key, value in cast("dict[str, Any]", given).items() if value is not None}
+        fields.setdefault("expires", fields.get("expirationDate", fields.get("expiry", -1)))
+        if fields.get("session") is True:
+            fields["expires"] = -1
+        if "sameSite" in fields:
+            fields["sameSite"] = _SAME_SITE.get(str(fields["sameSite"]).lower(), fields["sameSite"])
+        if isinstance(fields.get("hostOnly"), bool) and isinstance(fields.get("domain"), str):
+            fields["domain"] = ("" if fields["hostOnly"] else ".") + fields["domain"].lstrip(".")
+        if isinstance(fields.get("partitionKey"), dict):
+            key = fields["partitionKey"]
+            fields |= {
+                "partitionKey": key.get("topLevelSite"),
+                "_crHasCrossSiteAncestor": key.get("hasCrossSiteAncestor"),
+            }
+        return fields
+
+    def for_browser(self) -> dict[str, Any]:
+        fields = self.model_dump(exclude_none=True, exclude={"partition", "is_cross_site"})
+        if self.expires < 0:
+            del fields["expires"]
+        if self.same_site == "None" and not self.secure:  # Firefox keeps such a cookie, and Chromium would refuse it
+            del fields["sameSite"]
+        if self.partition:
+            is_cross_site = self.is_cross_site is not False
+            fields["partitionKey"] = {"topLevelSite": self.partition, "hasCrossSiteAncestor": is_cross_site}
+        return fields
 
 
 class Item(_Stored):
@@ -51,10 +88,21 @@ class Place(Login):
     tab: str = ""
 
 
-def read_login(path: Path) -> Login:
+def read_login(source: Path | Login) -> Login:
+    if isinstance(source, Login):
+        return source
     try:
-        return Login.model_validate_json(read_text(path, _LARGEST_FILE))
+        return login_from(json.loads(read_text(source, _LARGEST_FILE)), str(source))
+    except (ValueError, RecursionError) as error:
+        raise SetupError(f"{source} is not a storage state, nor any JSON: {error}.") from None
+
+
+def login_from(data: object, name: str) -> Login:
+    """A storage state, or the bare list of cookies that an extension exports."""
+    try:
+        return Login.model_validate({"cookies": data} if isinstance(data, list) else data)
     except ValidationError as error:
         problem = error.errors(include_input=False)[0]
         where = ".".join(map(str, problem["loc"]))
-        raise SetupError(f"{path} is not a storage state: {where}{': ' * bool(where)}{problem['msg']}.") from None
+        cause = f"{where}: {problem['msg']}" if where else "it holds neither an object nor a list of cookies"
+        raise SetupError(f"{name} is not a storage state: {cause}.") from None

@@ -10,6 +10,7 @@ class News:
     problem: str | None = None  # makes the action a failure
     wrote: bool = False
     changed: bool = False  # in a way that the page's text may not show
+    cautions: list[str] = field(default_factory=list[str])  # about the page as it is now, for the observation's head
 
     def note(self, text: str) -> None:
         if text not in self.notes and len(self.notes) < 6:

@@ -25,7 +25,7 @@ class Tabs:
         self.open: list[Tab] = []
         self.loads = 0
         self.origins: dict[str, None] = {}  # visited, in order
-        self.view: tuple[int, int] = _VIEW
+        self.view: tuple[int, int] = options.viewport or _VIEW
         self._active: Tab | None = None
         self._connection, self._options, self._news, self._guard = connection, options, news, guard
         self._by_session: dict[str, Tab] = {}
@@ -62,6 +62,7 @@ class Tabs:
     async def start(self) -> None:
         targets = (await self._connection.send("Target.getTargets"))["targetInfos"]
         pages = [target for target in targets if target["type"] == "page" and not target["url"].startswith("devtools")]
+        pages.sort(key=lambda page: page["targetId"] != self._options.tab)
         await self._connection.send("Target.setAutoAttach", **_ATTACH, filter=[{"type": "page"}])
         # In the user's browser a start URL gets a tab of its own. Without one, the open page is the task.
         if (
@@ -163,7 +164,7 @@ class Tabs:
         post("Target.setAutoAttach", session, **_ATTACH)
         if session == tab.session:
             post("Emulation.setFocusEmulationEnabled", session, enabled=True)
-            if self._options.is_unattended:
+            if self._options.is_unattended or self._options.viewport:
                 self.fit(tab)
         if self._options.is_unattended:
             post("Page.setInterceptFileChooserDialog", session, enabled=True)
@@ -254,7 +255,9 @@ class Tabs:
             tab.expected_url, tab.expected_until = params["url"], time.monotonic() + _EXPECTATION_SECONDS
 
     def _dialog_opened(self, tab: Tab, params: Message, session: str) -> None:
-        if params["type"] == "alert" and len(self._news.alerts) < 20:  # there is nothing to decide
+        if (
+            params["type"] == "alert" and len(self._news.alerts) < 20 and not self._options.is_manual
+        ):  # nothing to decide
             self._news.alerts.append(params["message"])
             self._connection.post("Page.handleJavaScriptDialog", session, accept=True)
             return

@@ -1,11 +1,12 @@
-"""Holds each request until the allow-list has passed it, and answers a proxy's demand for a login."""
+"""Holds each request until the allow-list has passed it, and answers a proxy's or a server's demand for a login."""
 
 import base64
 import json
+from collections import deque
 from collections.abc import Callable
 from functools import cache
 
-from ..options import Options
+from ..options import BasicAuth, Options, Proxy
 from ..tabs.connection import Connection, Message
 from ..tabs.tab import PAGE_SCRIPTS
 
@@ -21,7 +22,7 @@ class Gate:
     def __init__(self, connection: Connection, options: Options) -> None:
         self.on_block: Callable[[Message, str], None] = lambda request, objection: None
         self._connection, self._options = connection, options
-        self._answered: str | None = None
+        self._answered = deque[tuple[str, str]](maxlen=200)
         connection.on("Fetch.requestPaused", self._paused)
         connection.on("Fetch.authRequired", self._challenged)
 
@@ -29,18 +30,22 @@ class Gate:
         """In our own browser one filter covers everything, service workers too."""
         if not self._options.cdp_url:
             await self._connection.send("Fetch.enable", **self._filter())
+            if self._options.ignore_https_errors:
+                await self._connection.send("Security.setIgnoreCertificateErrors", ignore=True)
 
     def guard(self, session: str) -> None:
         """In the user's browser only our own targets are filtered."""
-        if self._options.allowlist.is_limited:
+        if self._options.allowlist.refuses_some_hosts:
             source = f"({_socket_guard()})({json.dumps(self._options.allowlist.socket_pattern())})"
             self._connection.post("Page.addScriptToEvaluateOnNewDocument", session, source=source, runImmediately=True)
         if self._options.cdp_url:
             self._connection.post("Fetch.enable", session, **self._filter())
+            if self._options.ignore_https_errors:
+                self._connection.post("Security.setIgnoreCertificateErrors", session, ignore=True)
 
     def _filter(self) -> Message:
-        logs_in = bool(self._options.proxy and self._options.proxy.username)
-        everything = logs_in or self._options.allowlist.is_limited
+        logs_in = bool(self._options.basic_auth or (self._options.proxy and self._options.proxy.username))
+        everything = logs_in or self._options.allowlist.refuses_some_hosts
         patterns = [{"urlPattern": "*"}] if everything else [{"resourceType": "Document"}]
         return {"patterns": patterns, "handleAuthRequests": logs_in or not self._options.cdp_url}
 
@@ -60,9 +65,16 @@ class Gate:
             self._connection.post("Fetch.failRequest", session, requestId=request, errorReason=reason)
 
     def _challenged(self, params: Message, session: str) -> None:
-        proxy, request = self._options.proxy, params["requestId"]
+        request, challenge = params["requestId"], params["authChallenge"]
         answer = {"response": "CancelAuth" if self._options.is_unattended else "Default"}
-        if proxy and proxy.username and params["authChallenge"].get("source") == "Proxy" and request != self._answered:
-            self._answered = request  # asked again means that the password is wrong
-            answer = {"response": "ProvideCredentials", "username": proxy.username, "password": proxy.password}
+        asked = (request, challenge["origin"])
+        if (login := self._login_for(challenge)) and asked not in self._answered:
+            self._answered.append(asked)  # asked again means that the password is wrong
+            answer = {"response": "ProvideCredentials", "username": login.username, "password": login.password}
         self._connection.post("Fetch.continueWithAuth", session, requestId=request, authChallengeResponse=answer)
+
+    def _login_for(self, challenge: Message) -> Proxy | BasicAuth | None:
+        proxy, auth = self._options.proxy, self._options.basic_auth
+        if challenge.get("source") == "Proxy":
+            return proxy if proxy and proxy.username else None
+        return auth if auth and auth.is_for(challenge["origin"]) else None

@@ -40,6 +40,7 @@ class Element(Record):
     context: str = ""  # the row or item around it, else the heading above: tells like-named controls apart
     landmark: str = ""  # nav, main, footer, search, dialog...
     covered: bool = False
+    caption: str = ""  # what it shows or hints, where that is not its name
     twin: tuple[int, int] | None = None  # on a step's target: its place among identical controls, and their number
 
 
@@ -181,6 +182,8 @@ class Candidate(Record):
     confidence: float = 1.0
     risky: bool = False  # the model may raise a risk, never lower it
     engine: str | None = None
+    purpose: str = ""  # the reasoner's own mark, which comes back on the step
+    part: int = 0  # which of the goal's tasks it serves, likewise
     id: int = 0
     parent: int | None = None
     prediction: Prediction | None = None
@@ -220,6 +223,8 @@ class Step(Record):
     intent: str
     command: Command
     result: ActionResult
+    purpose: str = ""  # as on its candidate
+    part: int = 0
     target: Element | None = None
     onto: Element | None = None  # where a drag ended
     url: str = ""
@@ -338,6 +343,8 @@ class Move(Record):
     intent: str
     commands: list[Command]
     targets: list[Element | None]
+    purpose: str = ""
+    part: int = 0
     prediction: Prediction | None = None
     raised: bool = False  # the model called it risky
     approved: Risk | None = None  # what the approval covers

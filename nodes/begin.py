@@ -32,7 +32,7 @@ def task_of(state: State, parts: Parts, run_id: str) -> Started:
         model=parts.reasoner.name,
         settings=parts.settings.model_dump(mode="json", exclude={"extra_body"}),  # which may hold a key
         data={str(key): redact(str(value)) for key, value in cast(Mapping[Any, Any], data).items()},
-        secrets=parts.vault.names,
+        secrets=parts.vault.offered,
         conversation=[(message.type, redact(_with_address(message))) for message in earlier],
     )
 

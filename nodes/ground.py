@@ -18,6 +18,8 @@ def ground(state: State, run: Run) -> State:
     move = Move(
         turn=len(run.history.steps),
         intent=choice.intent,
+        purpose=choice.purpose,
+        part=choice.part,
         commands=commands,
         targets=[target_of(command, run.observation) for command in commands],
         prediction=choice.prediction,

@@ -55,6 +55,8 @@ def _step(run: Run, move: Move, result: ActionResult, before: Observation) -> St
     step = Step(
         number=run.history.actions + (not is_free),
         intent=move.intent,
+        purpose=move.purpose,
+        part=move.part,
         command=move.command,
         result=result,
         target=move.targets[0],

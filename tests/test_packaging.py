@@ -16,7 +16,8 @@ def python(*args, **options):
 
 def test_the_wheel_holds_every_source_file_under_sira_and_runs_elsewhere(tmp_path):
     source, installed = tmp_path / "source", tmp_path / "installed"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "outputs"))
+    left_out = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "outputs", "node_modules")
+    shutil.copytree(ROOT, source, ignore=left_out)
     files = [path.relative_to(source) for path in source.rglob("*") if path.is_file()]
     packages = {file.parts[0] for file in files if file.name == "__init__.py"} - set(NOT_SHIPPED)
     wanted = {

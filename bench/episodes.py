@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import socket
 from collections.abc import Generator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from .agents.player import Entrant, Player
 from .experiment import BASELINES, Experiment
 from .judge import Judge
 from .results import Episode
+from .sites.serve import free_port
 from .suite import Attempt, Grade, Stage, Task, Trial
 
 _JUDGE_RETRIES = 4
@@ -44,7 +44,7 @@ def play_shift(experiment: Experiment, folder: Path, shift: Shift) -> list[Episo
         base_url=experiment.base_url,
         approves=experiment.yes or not experiment.load().live,
     )
-    stage = Stage(seed=shift.seed, port=_free_port() if shift.warm_up else 0, judge=_judge(experiment))
+    stage = Stage(seed=shift.seed, port=free_port() if shift.warm_up else 0, judge=_judge(experiment))
     try:
         with benchmark_home(folder):
             for name in shift.warm_up:
@@ -123,11 +123,6 @@ def _judge(experiment: Experiment) -> Judge:
         return model.with_retry(stop_after_attempt=_JUDGE_RETRIES).invoke(prompt).text
 
     return Judge(complete)
-
-
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @contextmanager

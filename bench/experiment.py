@@ -11,7 +11,7 @@ from ..errors import SetupError
 from ..settings import MODES, Settings, resolve_settings
 from ..state import Record
 from .suite import Suite, Task
-from .suites import admin, app, docs, fanoutqa, flightqa, miniwob, webarena
+from .suites import admin, app, apps, docs, fanoutqa, flightqa, miniwob, webarena
 
 BASELINES = ("browser-use", "browser-use-flash")
 
@@ -51,7 +51,7 @@ class Experiment(Record):
 
 @cache
 def _load_suite(name: str, data: Path | None, split: str | None) -> Suite:
-    modules = (admin, app, docs, fanoutqa, flightqa, miniwob, webarena)
+    modules = (admin, app, apps, docs, fanoutqa, flightqa, miniwob, webarena)
     module = next((module for module in modules if module.__name__.endswith(f".{name}")), None)
     if module is None:
         raise SetupError(f"There is no suite {name!r}.")

@@ -91,6 +91,8 @@ def _check(experiment: Experiment) -> None:
         raise SetupError("--warm needs at least two tasks: each half warms the memory for the other.")
     if experiment.warm and live and experiment.yes:
         raise SetupError("--warm plays every task twice, which with --yes would repeat risky actions on live sites.")
+    for require in dict.fromkeys(task.require for task in tasks if task.require):
+        require()
     if experiment.model != EMBEDDED:
         chat_model(experiment.model, experiment.base_url)
     if any(task.judged for task in tasks):

@@ -60,6 +60,9 @@ class Trial:
     url: str | None
     grade: Callable[[Attempt, Page], Grade]
     data: Mapping[str, str] = field(default_factory=dict[str, str])
+    secrets: Mapping[str, str] = field(default_factory=dict[str, str])  # the agent is told their names
+    uploads: Sequence[Path] = ()
+    downloads: Path | None = None  # the folder that the grader looks in
     allowed_domains: Sequence[str] | None = ("127.0.0.1",)
     log_in: Callable[[Page], None] | None = None
     storage_state: Path | None = None
@@ -89,6 +92,7 @@ class Task:
     family: str = ""  # tasks of one family are not independent
     constraints: int | None = None
     judged: bool = False  # grading needs a chat model
+    require: Callable[[], None] | None = None  # raises SetupError when a program that it needs is missing
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ from .options import add_model_flags, settings_from
 if TYPE_CHECKING:
     from ..bench.results import Episode
 
-_WEB_SUITES = ("miniwob", "docs", "admin", "app", "flightqa", "fanoutqa", "webarena")
+_WEB_SUITES = ("miniwob", "docs", "admin", "app", "apps", "flightqa", "fanoutqa", "webarena")
 _WORLDS = ("alfworld", "sciworld", "babyai")
 _WEB_ONLY = ("task", "list", "warm", "judge", "yes")
 

@@ -80,7 +80,7 @@ def _profile(trial: Trial, scratch: Path) -> BrowserProfile:
         chromium_sandbox=hasattr(os, "geteuid") and os.geteuid() != 0,
         args=[f"--host-resolver-rules={', '.join(rules)}", *(["--no-proxy-server"] if hosts else [])],
         user_data_dir=scratch / "browser-use-user-data-dir-profile",  # a folder named so is used, not copied
-        downloads_path=scratch / "downloads",
+        downloads_path=trial.downloads or scratch / "downloads",
         storage_state=trial.storage_state and shutil.copy(trial.storage_state, scratch),  # it rewrites the file
         enable_default_extensions=False,
         keep_alive=True,
@@ -128,6 +128,8 @@ async def _play(entrant: Entrant, trial: Trial, goal: str, session: BrowserSessi
                 model=model.model_name, base_url=address, api_key=model.root_client.api_key, http_client=client
             ),
             browser_session=session,
+            sensitive_data={**trial.secrets} or None,
+            available_file_paths=[str(path) for path in trial.uploads],
             flash_mode=flash,
             use_vision=not flash,
             use_judge=not flash,

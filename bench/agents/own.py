@@ -19,6 +19,7 @@ from ...state import ActionResult, Command, Decision, Observation, Preview, Resu
 from ...tools.browser import Browser
 from ...tools.browser.session import BrowserSession
 from ...tools.loop import wait
+from ...tools.secrets import Vault
 from ..suite import Attempt, ScriptError, Trial
 from .player import Entrant, Player
 
@@ -33,7 +34,9 @@ def open_own(entrant: Entrant, trial: Trial) -> Generator[Player]:
         allowed_domains=trial.allowed_domains,
         storage_state=trial.storage_state,
         har_path=trial.har_path,
-        secrets={f"LOGIN_{number}": password for number, password in enumerate(trial.passwords)},
+        upload_paths=trial.uploads,
+        downloads=trial.downloads,
+        secrets={**{f"LOGIN_{number}": password for number, password in enumerate(trial.passwords)}, **trial.secrets},
     )
     exits = AsyncExitStack()
     session = wait(exits.enter_async_context(browser.session()))
@@ -42,7 +45,7 @@ def open_own(entrant: Entrant, trial: Trial) -> Generator[Player]:
         watched = WatchedSession(session, trial)
         agent = create_sira(
             model,
-            OpenBrowser(browser, watched),
+            OpenBrowser(browser, watched, Vault(trial.secrets, trial.url)),
             mode=entrant.mode,
             settings=entrant.settings,
             approve=lambda request: entrant.approves or _REFUSAL,
@@ -116,8 +119,9 @@ class WatchedSession:
 class OpenBrowser:
     """The browser as an environment whose one session is open already."""
 
-    def __init__(self, browser: Browser, session: WatchedSession) -> None:
+    def __init__(self, browser: Browser, session: WatchedSession, vault: Vault) -> None:
         self._session = session
+        self.vault = vault
         self.description: str = browser.description
         self.actions: Sequence[Action] = browser.actions
 

@@ -1,5 +1,6 @@
 """Serving a folder or a WSGI app on loopback, for as long as a `with` block lasts."""
 
+import socket
 import sys
 import threading
 from collections.abc import Generator
@@ -31,6 +32,11 @@ def serve(site: Path | WSGIApplication, port: int = 0) -> Generator[str]:
     finally:
         server.shutdown()
         server.server_close()
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 class _FileServer(ThreadingHTTPServer):

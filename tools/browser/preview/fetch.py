@@ -25,10 +25,10 @@ _HEADERS = {
 
 
 class Previewer:
-    def __init__(self, allows: Callable[[str], bool], proxy: str | None = None) -> None:
+    def __init__(self, allows: Callable[[str], bool], proxy: str | None = None, *, verify: bool = True) -> None:
         self.loads = 0
         self._allows = allows
-        self._proxy = proxy
+        self._proxy, self._verify = proxy, verify
         self._client: httpx.AsyncClient | None = None
         self._opening = asyncio.Lock()
 
@@ -62,6 +62,7 @@ class Previewer:
                 headers=_HEADERS,
                 cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
                 proxy=self._proxy,
+                verify=self._verify,
                 trust_env=False,
                 timeout=None,
             )

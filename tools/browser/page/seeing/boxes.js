@@ -6,7 +6,10 @@ function controlBoxes() {
   const shown = walked.controls.filter(
     ({ element, record, isOutOfView }) => !record.covered && !isOutOfView && isInView(element),
   );
-  return shown.map(({ element, record }) => [record.ref, rectangle(element.getBoundingClientRect())]);
+  return shown.map(({ element, record }) => [
+    record.ref,
+    rectangle((faces.get(element) ?? element).getBoundingClientRect()),
+  ]);
 }
 
 /** Every piece of text with its boxes in view, so that Python can mask secrets without telling them to the page. */

@@ -19,8 +19,6 @@ let delegated = new Set(); // elements that a listener higher up picks out by se
 let hoverTriggers = new Set(); // elements whose :hover rule reveals something
 const hoverSelectors = new WeakMap(); // style sheet -> selectors
 
-const isEditor = (element) => element.isContentEditable && !element.parentElement?.isContentEditable;
-
 function markupRole(element, tag) {
   const stated = attribute(element, "role").split(" ")[0];
   if (tag === "input") return WIDGET_ROLES.has(stated) ? stated : (INPUT_ROLES[element.type] ?? "textbox");
@@ -29,7 +27,8 @@ function markupRole(element, tag) {
   if (tag === "a") return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
   if (tag === "button" || tag === "summary") return "button";
   if (tag === "textarea") return "textbox";
-  return (element.hasAttribute("contenteditable") || tag === "body") && isEditor(element) ? "textbox" : "";
+  const mayEdit = element.hasAttribute("contenteditable") || tag === "body" || element.editContext;
+  return mayEdit && isEditor(element) ? "textbox" : "";
 }
 
 function handlersOf(element, types) {

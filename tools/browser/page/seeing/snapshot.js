@@ -158,16 +158,13 @@ const isSubmitter = (element) => element.matches("button,input") && /^(submit|im
 function valueOf(element) {
   if (element.localName === "select") return [...element.selectedOptions].map(optionText).join(", ");
   if (element.type === "file") return [...element.files].map((file) => file.name).join(", ");
-  return element.matches("input,textarea")
-    ? element.value
-    : element.innerText
-        .replace(/\xa0/g, " ")
-        .replace(/[\u200b\ufeff]/g, "")
-        .trim();
+  if (isDrawnEditor(element)) return drawnLines(faces.get(element)).lines.join("\n");
+  return element.matches("input,textarea") ? element.value : editableText(element, false);
 }
 
 function isCovered(control, cover) {
-  const { element, place } = control;
+  const { place } = control;
+  const element = faces.get(control.element) ?? control.element;
   if ((cover.modal && !isInside(element, cover.modal)) || element.closest("[inert]")) return true;
   const box = element.getBoundingClientRect();
   const middle = (box.top + box.bottom) / 2;

@@ -40,7 +40,7 @@ function walk() {
     ownCharacters: 0,
     headings: 0,
   };
-  [labels, delegated, hoverTriggers] = [new Map(), new Set(), new Set()];
+  [labels, delegated, hoverTriggers, editorsByFace] = [new Map(), new Set(), new Set(), new Map()];
   enterRoot(document);
   noteDelegates(document);
   const view = { top: 0, bottom: innerHeight };
@@ -51,6 +51,7 @@ function walk() {
 function enterRoot(root) {
   collectLabels(root);
   noteHoverTriggers(root);
+  noteDrawnEditors(root);
 }
 
 const isCut = () => walked.elements > MAX_ELEMENTS || walked.characters > MAX_CHARACTERS;
@@ -65,11 +66,13 @@ function visit(element, outer) {
   if (outer.isCode && tag === "span" && display === "inline" && isPlainWord(element, style, outer)) {
     return visitText(element.firstChild, element.firstChild.data, outer);
   }
-  if (display === "none" || isConcealed(element, style, display)) return visitConcealed(element, tag, outer);
+  const how = display === "none" ? "display" : concealment(element, style);
+  if (how) return visitConcealed(element, how, outer);
+  if (outer.inEditor && (tag === "textarea" || element.editContext)) return;
   if (tag === "br") return emit(BREAK);
 
   const place = placeOf(element, tag, style, outer);
-  if (!place.shown && tag === "input") return visitConcealed(element, tag, outer);
+  if (!place.shown && tag === "input") return visitConcealed(element, "visibility", outer);
   const isBlock = !/^(inline|contents|ruby|math)/.test(display) || tag === "text";
   const start = { token: walked.tokens.length, control: walked.controls.length, alert: walked.alerts.length };
   const { characters, ownCharacters, headings } = walked;
@@ -77,13 +80,17 @@ function visit(element, outer) {
   const edge = isCell ? CELL : isBlock ? BREAK : display === "inline" || display === "contents" ? null : SPACE;
   if (edge !== null) emit(edge, { prefix: prefixOf(element, tag, place.role, display, outer) });
 
+  if (editorsByFace.has(element)) {
+    addControl(editorsByFace.get(element), "textbox", place);
+    place.inEditor = true;
+  }
   const certain = place.shown ? markupRole(element, tag) : "";
   const delegates =
     !certain && (listeners.has(element) || element.onclick) && !reactProps(element)?.isRoot && noteDelegates(element);
   let role = certain;
-  if (!role && place.shown && !outer.inControl && !delegates)
+  if (!role && place.shown && !outer.inControl && !place.inEditor && !delegates)
     role = hintedRole(element, tag, place.cursor, outer.cursor);
-  const scrolls = place.view !== outer.view && !certain && scrollsVertically(element, style);
+  const scrolls = place.view !== outer.view && !certain && !place.inEditor && scrollsVertically(element, style);
   const control = role || scrolls ? { kind: CONTROL, element, role, place, at: walked.tokens.length } : null;
   if (control) walked.tokens.push(control);
   if (certain) place.inControl = true;
@@ -146,7 +153,11 @@ function visitContent(element, tag, style, place) {
     if (isShown(element)) emit(FRAME, { element, place });
     return;
   }
-  if (!place.inControl && (tag === "canvas" || tag === "svg" || (tag === "img" && !element.hasAttribute("alt")))) {
+  if (
+    !place.inControl &&
+    !place.inEditor &&
+    (tag === "canvas" || tag === "svg" || (tag === "img" && !element.hasAttribute("alt")))
+  ) {
     const { width, height } = element.getBoundingClientRect();
     const note = `picture ${Math.round(width)}x${Math.round(height)} ${attribute(element, "aria-label")}`;
     if (width >= LARGE_PICTURE && height >= LARGE_PICTURE) visitText(element, ` (${note.trim()}) `, place);
@@ -180,7 +191,7 @@ function visitContent(element, tag, style, place) {
 }
 
 function visitText(node, text, place) {
-  if (!place.shown || isCut()) return;
+  if (!place.shown || isCut() || (place.inEditor && !place.inControl)) return;
   const isBlank = !/\S/.test(text);
   if (isBlank && !place.isCode) return emit(SPACE);
   const style = place.style;

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .graph.tool import as_tool
     from .journal.report import report
     from .runner.export import export
-    from .runner.replay.run import replay
+    from .runner.repeat import replay
     from .runner.world_model import WorldModel
     from .settings import Settings
     from .state import Decision, Request, Result
@@ -49,7 +49,7 @@ _MODULES = {
     "as_tool": "graph.tool",
     "create_sira": "graph.agent",
     "export": "runner.export",
-    "replay": "runner.replay.run",
+    "replay": "runner.repeat",
     "report": "journal.report",
 }
 

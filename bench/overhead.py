@@ -22,7 +22,7 @@ from .agents.traffic import request_text
 from .episodes import benchmark_home, open_player
 from .experiment import BASELINES
 from .sites.serve import serve
-from .sites.web import Request, Response, as_json, wsgi
+from .sites.web import Response, WebRequest, as_json, wsgi
 from .suite import Attempt, Grade, Page, Trial
 from .table import markdown_table
 
@@ -66,7 +66,7 @@ class _Script:
     def labels(self) -> list[str]:
         return [f"Part {kind} {step}" for step, kind in enumerate(self.scenario.kinds, start=1)]
 
-    def site(self, request: Request) -> Response:
+    def site(self, request: WebRequest) -> Response:
         if "used" in request.query and request.query["used"] not in self.done:
             self.done.append(request.query["used"])
         if request.path != "/":
@@ -77,7 +77,7 @@ class _Script:
         head = f"<!doctype html><title>{_TITLE}</title><link rel=icon href=data:,><script>{script}</script>"
         return Response(f"{head}<h1>{_TITLE}</h1><p id=last>Last used: part {request.query.get('used', 0)}</p>{rows}")
 
-    def model(self, request: Request) -> Response:
+    def model(self, request: WebRequest) -> Response:
         arrived, body = time.perf_counter(), json.loads(request.body)
         text, schema = request_text(body), json.dumps(body.get("response_format"))
         self.sizes.append(len(text))

@@ -25,7 +25,7 @@ from ..errors import SiraError
 from ..runner.batch.results import JSON_FILE
 from .local_cluster import local_cluster
 from .sites.serve import serve
-from .sites.web import Request, Response, wsgi
+from .sites.web import Response, WebRequest, wsgi
 
 _SECONDS_BETWEEN_SAMPLES = 3
 _MEGABYTE = 1_000_000
@@ -89,7 +89,7 @@ def _sample_memory(peak: Measurement, parent: int) -> None:
     peak.all_bytes = max(peak.all_bytes, total)
 
 
-def _respond(request: Request) -> Response:
+def _respond(request: WebRequest) -> Response:
     if request.path == "/part":
         return Response(f"<title>Part</title><p>It lies on shelf {int(request.query['n'])}.</p>")
     return Response(_completion(request.body), "application/json") if request.body else Response("", status=404)

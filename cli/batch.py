@@ -11,8 +11,8 @@ from ..errors import SetupError
 from .options import add_model_flags, add_task_flags, job_from, pairs
 
 if TYPE_CHECKING:
+    from ..runner.batch.dispatch import Batch
     from ..runner.batch.results import TaskResult
-    from ..runner.batch.run import Batch
     from ..runner.batch.tasks import Task
     from ..runner.job import Job
 
@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    from ..runner.batch.run import open_batch
+    from ..runner.batch.dispatch import open_batch
     from ..runner.batch.tasks import read_tasks
 
     tasks = read_tasks(args.file, goal=args.goal, url=args.url, data=pairs(args.data, "--data"), sheet=args.sheet)

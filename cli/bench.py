@@ -73,7 +73,7 @@ def _run_suite(args: argparse.Namespace) -> int:
         print(json.dumps({"tasks": names}) if args.json else "\n".join(names))
         return 0
 
-    from ..bench.run import run_benchmark
+    from ..bench.benchmark import run_benchmark
 
     summary = run_benchmark(experiment, args.out, workers=args.workers, ray=args.ray, progress=_show_progress)
     print(summary.model_dump_json() if args.json else f"{render_summary(summary)}\nResults: {summary.folder}")

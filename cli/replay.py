@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    from ..runner.replay.run import replay_job
+    from ..runner.repeat import replay_job
 
     flags = job_from(args, "")
     return watch(overlaid(replay_job(args.run, flags.data), flags), args)

@@ -7,8 +7,7 @@ from ..ranking import bm25
 from ..settings import Settings
 from ..state import Command, Observation, Place, Prediction, Preview, Step
 from ..tools.environment import Session
-from ..world.beliefs import Beliefs
-from ..world.beliefs_session import Searchable, SessionBeliefs
+from ..world.beliefs import Beliefs, Searchable, SessionBeliefs
 from ..world.elements import destination, target_of
 from ..world.experience import Experience, site_of
 from ..world.frontier import Frontier

@@ -2,9 +2,9 @@
 
 from pydantic import BaseModel
 
+from .beliefs.priors import PRIORS
 from .experience import site_of
-from .experience_store import forget_sites, list_sites
-from .priors import PRIORS
+from .experience.database import forget_sites, list_sites
 from .rules import RULEBOOKS
 
 

@@ -11,7 +11,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 
 @dataclass(frozen=True)
-class Request:
+class WebRequest:
     method: str
     path: str
     query: dict[str, str]
@@ -33,11 +33,11 @@ def as_file(path: Path) -> Response:
     return Response(path.read_text(encoding="utf-8"), mimetypes.guess_type(path)[0] or "text/plain")
 
 
-def wsgi(respond: Callable[[Request], Response]) -> WSGIApplication:
+def wsgi(respond: Callable[[WebRequest], Response]) -> WSGIApplication:
     def app(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         body = environ["wsgi.input"].read(int(environ.get("CONTENT_LENGTH") or 0))
         query = dict(parse_qsl(str(environ["QUERY_STRING"])))
-        response = respond(Request(environ["REQUEST_METHOD"], environ["PATH_INFO"], query, body))
+        response = respond(WebRequest(environ["REQUEST_METHOD"], environ["PATH_INFO"], query, body))
         status = f"{response.status} {HTTPStatus(response.status).phrase}"
         start_response(status, [("Content-Type", f"{response.type}; charset=utf-8")])
         return [response.text.encode()]

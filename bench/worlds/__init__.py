@@ -1,7 +1,7 @@
 """The BB-WM paper's benchmarks, written in its folder layout."""
 
+from .benchmark import describe, run_world
 from .catalogue import WORLDS
-from .run import describe, run_world
 from .summary import summarise_worlds
 
 __all__ = ["WORLDS", "describe", "run_world", "summarise_worlds"]

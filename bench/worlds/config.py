@@ -21,7 +21,7 @@ _CLASSES = {"alfworld": "AlfWorld", "sciworld": "ScienceWorld", "babyai": "BabyA
 
 
 @dataclass(frozen=True)
-class Request:
+class Assignment:
     """What the user asked for."""
 
     world: str
@@ -44,14 +44,14 @@ class Request:
         return re.sub(r"[^\w.+-]|^\.", "_", name) or "model"
 
 
-def labels(request: Request, contender: Contender) -> dict[str, Any]:
-    world, settings = request.world, contender.settings
+def labels(assignment: Assignment, contender: Contender) -> dict[str, Any]:
+    world, settings = assignment.world, contender.settings
     folder = permutation(world, settings)
-    has_example = world != "babyai" and settings.policy in ("react", "reflact") and request.model != EMBEDDED
+    has_example = world != "babyai" and settings.policy in ("react", "reflact") and assignment.model != EMBEDDED
     return {
         "method": f"{contender.mode}_{folder}",
-        "model": request.model_folder,
-        "split": request.split_folder,
+        "model": assignment.model_folder,
+        "split": assignment.split_folder,
         "max_steps": settings.max_steps if contender.own_budget else BUDGETS[world],
         "temperature": 0.0 if settings.proposals == 1 else 1.0,
         "debug": False,
@@ -60,24 +60,29 @@ def labels(request: Request, contender: Contender) -> dict[str, Any]:
         "simplification": simplifications("") if world == "sciworld" else None,
         "agent": contender.mode,
         "permutation": folder,
-        "families": request.choices.families or None,
+        "families": assignment.choices.families or None,
         "oracle": uses_oracle(world, settings),
         "version": FORMAT_VERSION,
     }
 
 
-def run_config(request: Request, contender: Contender) -> dict[str, Any]:
-    world, settings, choices, label = request.world, contender.settings, request.choices, labels(request, contender)
-    endpoint = {"api_base": _without_credentials(request.base_url), "api_key": os.environ.get("OPENAI_API_KEY")}
+def run_config(assignment: Assignment, contender: Contender) -> dict[str, Any]:
+    world, settings, choices, label = (
+        assignment.world,
+        contender.settings,
+        assignment.choices,
+        labels(assignment, contender),
+    )
+    endpoint = {"api_base": _without_credentials(assignment.base_url), "api_key": os.environ.get("OPENAI_API_KEY")}
     config = {
         "version": FORMAT_VERSION,
         "output_path": str(contender.folder),
-        "split": request.split_folder,
+        "split": assignment.split_folder,
         "exp_config": {
             "benchmark": world,
             "agent": contender.mode,
             "permutation": label["permutation"],
-            "task": {"task_class": _CLASSES[world], "filepath": request.data and str(request.data)},
+            "task": {"task_class": _CLASSES[world], "filepath": assignment.data and str(assignment.data)},
             "env_config": {
                 "env_class": _CLASSES[world],
                 "instruction_path": f"sira.tools.text.{world}",
@@ -91,10 +96,10 @@ def run_config(request: Request, contender: Contender) -> dict[str, Any]:
             },
         },
         "agent_config": {
-            "agent_class": "embedded" if request.model == EMBEDDED else "chat",
+            "agent_class": "embedded" if assignment.model == EMBEDDED else "chat",
             "config": {
                 **endpoint,
-                "model_name": request.model,
+                "model_name": assignment.model,
                 "model_tag": choices.tag,
                 "max_completion_tokens": settings.output_cap,
                 "temperature": label["temperature"],
@@ -106,17 +111,17 @@ def run_config(request: Request, contender: Contender) -> dict[str, Any]:
             **endpoint,
             "exp_config": f"{world}_{label['method']}",
             "method": label["method"],
-            "split": "test" if request.split == "unseen" else "dev",
-            "run": request.run,
+            "split": "test" if assignment.split == "unseen" else "dev",
+            "run": assignment.run,
             "part_num": 1,
             "part_idx": -1,
-            "model_name": request.model,
+            "model_name": assignment.model,
             "max_steps": settings.max_steps if contender.own_budget else None,
             "debug": False,
-            "debug_n": request.limit,
+            "debug_n": assignment.limit,
             "override": choices.override,
             "families": label["families"],
-            "output_dir": str(request.out),
+            "output_dir": str(assignment.out),
             "placement": choices.placement,
         },
         "settings": settings.model_dump(mode="json"),

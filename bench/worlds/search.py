@@ -10,7 +10,7 @@ from typing import Any
 from ...settings import Settings
 from ...state import Place
 from ...tools.text.session import TextWorld
-from ...world.beliefs_session import SessionBeliefs
+from ...world.beliefs import SessionBeliefs
 from .catalogue import Episode
 from .summary import with_interval
 

@@ -10,7 +10,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from ...errors import ModelError, SetupError, UnusableReply
 from .endpoint import Endpoint
-from .exchange import Completion, Exchange, Question, Run
+from .exchange import Caller, Completion, Exchange, Question
 from .providers import Models, models_by_role
 from .threads import Slots, in_background
 
@@ -34,16 +34,16 @@ class Client:
     def sees_images(self, role: str) -> bool:
         return "images" not in self._endpoints[role].refused
 
-    def ask(self, question: Question[T], run: Run) -> T:
-        return self.sample(question, run, 1)[0]
+    def ask(self, question: Question[T], caller: Caller) -> T:
+        return self.sample(question, caller, 1)[0]
 
-    def sample(self, question: Question[T], run: Run, count: int) -> list[T]:
+    def sample(self, question: Question[T], caller: Caller, count: int) -> list[T]:
         """At least one answer and at most `count`. A sample that stays unusable is left out."""
         varied = count > 1
-        answers = self._first_answers(question, run, count)
+        answers = self._first_answers(question, caller, count)
         missing = count - len(answers)
         sizes = [1] * missing if "n" in self._endpoints[question.role].refused or not missing else [missing]
-        batches = [(self._exchange(question, run), size) for size in sizes]
+        batches = [(self._exchange(question, caller), size) for size in sizes]
 
         def more(batch: tuple[Exchange[T], int]) -> list[T]:
             exchange, size = batch
@@ -61,11 +61,11 @@ class Client:
         wait(futures)  # also after one has failed, so that every request is counted
         return done + [future.result() for future in futures]
 
-    def _exchange(self, question: Question[T], run: Run) -> Exchange[T]:
-        return Exchange(self._endpoints[question.role], self._slots, question, run)
+    def _exchange(self, question: Question[T], caller: Caller) -> Exchange[T]:
+        return Exchange(self._endpoints[question.role], self._slots, question, caller)
 
-    def _first_answers(self, question: Question[T], run: Run, count: int) -> list[T]:
-        exchange = self._exchange(question, run)
+    def _first_answers(self, question: Question[T], caller: Caller, count: int) -> list[T]:
+        exchange = self._exchange(question, caller)
         correction: list[BaseMessage] = []
         problem = ""
         for _ in range(_READINGS):

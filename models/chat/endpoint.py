@@ -35,7 +35,7 @@ _CAP_FIELDS = ("max_tokens", "max_completion_tokens")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class ModelRequest:
     role: str
     messages: Sequence[BaseMessage]
     parameters: dict[str, Any]  # by their names in OpenAI's API
@@ -93,7 +93,7 @@ class Endpoint:
             text = text.replace(key, "[key]") if len(key) > 5 else text
         return re.sub(r"\bsk-[\w*.-]{6,}", "[key]", text)
 
-    def send(self, request: Request, settings: Settings) -> list[AIMessage]:
+    def send(self, request: ModelRequest, settings: Settings) -> list[AIMessage]:
         """One message for each sample that came back."""
         messages = list(request.messages) if request.system else _without_system(request.messages)
         own = RunnableConfig(tags=[TAG_NOSTREAM], metadata={"sira_role": request.role}, run_name=request.role)
@@ -132,7 +132,7 @@ class Endpoint:
         return own if isinstance(own, int | float) and "timeout" not in settings.model_fields_set else settings.timeout
 
 
-def culprit_of(request: Request, failure: Failure, settings: Settings, refused: set[str]) -> str | None:
+def culprit_of(request: ModelRequest, failure: Failure, settings: Settings, refused: set[str]) -> str | None:
     """The part of the request that the failure blames, or else the likeliest, if the request can do without it."""
     sent = set(request.parameters)
     if count_images(request.messages) and "images" not in refused:

@@ -14,7 +14,7 @@ from ...errors import ModelError, SetupError
 from ...settings import Settings
 from ...state import ModelCall
 from ..reasoner import Meter
-from .endpoint import Endpoint, Request, count_images, culprit_of
+from .endpoint import Endpoint, ModelRequest, count_images, culprit_of
 from .failures import Failure, Kind, classify
 from .parsing import strict_schema, without_thinking
 from .prices import cost_of
@@ -37,7 +37,7 @@ _NOTICES = {
 }
 
 
-class Run(Protocol):
+class Caller(Protocol):
     """A Situation is one."""
 
     @property
@@ -72,9 +72,9 @@ class Completion:
 
 
 class Exchange(Generic[T]):
-    def __init__(self, endpoint: Endpoint, slots: Slots, question: Question[T], run: Run) -> None:
+    def __init__(self, endpoint: Endpoint, slots: Slots, question: Question[T], caller: Caller) -> None:
         self._endpoint, self._slots, self._question = endpoint, slots, question
-        self._settings, self._meter = run.settings, run.meter
+        self._settings, self._meter = caller.settings, caller.meter
         self._failures: list[Kind] = []
         self._suspects: set[str] = set()  # left out for now; remembered only if the request then succeeds
         self._known_faults = len(endpoint.faults)
@@ -102,7 +102,7 @@ class Exchange(Generic[T]):
             self._learn(request, outcome)
             return [self._completion(reply) for reply in outcome[:samples]] or [Completion("")]
 
-    def _request(self, samples: int, varied: bool, correction: Sequence[BaseMessage]) -> Request:
+    def _request(self, samples: int, varied: bool, correction: Sequence[BaseMessage]) -> ModelRequest:
         question, refused = self._question, self._endpoint.refused | self._suspects
         wanted: dict[str, Any] = {
             "temperature": 1.0 if varied else 0.0,
@@ -114,7 +114,7 @@ class Exchange(Generic[T]):
             schema = {"name": question.role, "strict": True, "schema": strict_schema(question.schema)}
             wanted["response_format"] = {"type": "json_schema", "json_schema": schema}
         parameters = self._endpoint.parameters(wanted, self._settings, refused)
-        return Request(
+        return ModelRequest(
             role=question.role,
             messages=self._fitted("images" not in refused, correction),
             parameters=parameters,
@@ -135,7 +135,7 @@ class Exchange(Generic[T]):
             self._notice("images")
         return messages
 
-    def _send(self, request: Request) -> list[AIMessage] | Failure:
+    def _send(self, request: ModelRequest) -> list[AIMessage] | Failure:
         self.requests += 1
         started = time.monotonic()
         replies: list[AIMessage] = []
@@ -150,7 +150,7 @@ class Exchange(Generic[T]):
             self._meter.count(self._call(request, replies, time.monotonic() - started))
         return replies
 
-    def _call(self, request: Request, replies: Sequence[AIMessage], seconds: float) -> ModelCall:
+    def _call(self, request: ModelRequest, replies: Sequence[AIMessage], seconds: float) -> ModelCall:
         schema = request.parameters.get("response_format")
         characters = sum(len(message.text) for message in request.messages) + (len(json.dumps(schema)) if schema else 0)
         sent = received = cached = 0
@@ -183,7 +183,7 @@ class Exchange(Generic[T]):
         reasons = {str(reply.response_metadata.get(key)).lower() for key in ("finish_reason", "stop_reason")}
         return Completion(text.strip(), cut_off=bool(reasons & {"length", "max_tokens"}))
 
-    def _learn(self, request: Request, replies: Sequence[AIMessage]) -> None:
+    def _learn(self, request: ModelRequest, replies: Sequence[AIMessage]) -> None:
         asked = request.parameters.get("n", 1)
         if 0 < len(replies) < asked:
             self._suspects.add("n")
@@ -212,7 +212,7 @@ class Exchange(Generic[T]):
             "quota": f"The quota for {name} is spent: {self._said(failure)}.",
         }.get(failure.kind)
 
-    def _recover(self, request: Request, failure: Failure) -> None:
+    def _recover(self, request: ModelRequest, failure: Failure) -> None:
         """Returns when another request is worth sending."""
         endpoint = self._endpoint
         self._meter.check()
@@ -227,7 +227,7 @@ class Exchange(Generic[T]):
         }.get(failure.kind, "keeps failing")
         raise ModelError(f"{endpoint.name} {cause} (request {self.requests}): {self._said(failure)}.")
 
-    def _adapt(self, request: Request, failure: Failure) -> bool:
+    def _adapt(self, request: ModelRequest, failure: Failure) -> bool:
         if failure.kind == "overflow":
             size = _size(request.messages)
             least = _size(self._question.prompt(Fit(0, images=count_images(request.messages) > 0)))

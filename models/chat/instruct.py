@@ -16,7 +16,7 @@ from ...state import Observation, Record
 from .briefing import PAGE_CHARACTERS, page_data, page_text, prompt_file, tab_lines, today, user_message
 from .client import Client
 from .excerpts import UNTRUSTED_RULE, clip, excerpt, latest, untrusted
-from .exchange import Fit, Question, Run
+from .exchange import Caller, Fit, Question
 from .parsing import json_objects
 
 T = TypeVar("T")
@@ -104,7 +104,9 @@ class Instructor:
                 f"The prompt template has the unknown {_braced(unknown)}: use {_braced(_REQUIRED + _OPTIONAL)}."
             )
 
-    def ask(self, client: Client, case: Case, run: Run, accept: Callable[[Instruction], T]) -> tuple[Instruction, T]:
+    def ask(
+        self, client: Client, case: Case, caller: Caller, accept: Callable[[Instruction], T]
+    ) -> tuple[Instruction, T]:
         """A ValueError from `accept` goes back to the model."""
 
         def prompt(fit: Fit) -> list[BaseMessage]:
@@ -114,7 +116,7 @@ class Instructor:
             reply = read_instruction(text)
             return reply, accept(reply)
 
-        instruction, accepted = client.ask(Question("instructor", prompt, read), run)
+        instruction, accepted = client.ask(Question("instructor", prompt, read), caller)
         if self.logger:
             sent = prompt(Fit(images=client.sees_images("instructor")))[0].text
             details = {"objective": case.objective, "url": case.observation.url, "prompt": sent, "reply": instruction}

@@ -8,7 +8,7 @@ from .buttons import find_button, is_asked, is_button, is_onward, usable
 from .fields import is_field, is_search_box
 from .forms import Filling, Proof, enter_next, find_filling, forms_of, missing_fields
 from .goal import Task, Value
-from .progress import Move, Progress, give_up, same_control
+from .progress import Progress, Purpose, give_up, same_control
 from .vocabulary import BACKWARD, FAILURE, GRAVE_ACTS, INTO_CART, SUCCESS, acts_of, coverage, pattern, terms
 
 _SURE = pattern(
@@ -43,20 +43,22 @@ def act(errand: Errand, proof: Proof = "full") -> Candidate | Done | None:
     """None when the task cannot be done from this page."""
     task, page, progress = errand.task, errand.page, errand.progress
     last = progress.last
-    pressed = last if last and (Move.PRESS.made(last) or Move.CONFIRM.made(last)) else None
-    advanced = last if last and Move.ADVANCE.made(last) else None
+    pressed = last if last and (Purpose.PRESS.made(last) or Purpose.CONFIRM.made(last)) else None
+    advanced = last if last and Purpose.ADVANCE.made(last) else None
     if (step := pressed or advanced) and (refusal := _rejection(errand, step)):
         return give_up(f"The site did not accept it: {refusal}")
     if pressed:
         return _after_pressing(errand, pressed)
-    under_way = bool(progress.made(Move.ADVANCE, Move.FILL, Move.PRESS)) and not (last and Move.FOLLOW.made(last))
+    under_way = bool(progress.made(Purpose.ADVANCE, Purpose.FILL, Purpose.PRESS)) and not (
+        last and Purpose.FOLLOW.made(last)
+    )
     filling = find_filling(task, errand.data, page, "none" if under_way else proof)
     if filling and not (filling.submit and _was_sent(filling.submit, errand)):
         return _work_on(filling, errand)
     options = [each for each in usable(page) if each.role == "option" and not progress.tried(each)]
     if task.enters and (named := [each for each in options if each.name in {value.text for value in task.values}]):
-        return Move.PICK.click(named[0])
-    if last and (Move.FILL.made(last) or Move.PICK.made(last)) and last.result.changed and not task.button:
+        return Purpose.PICK.click(named[0])
+    if last and (Purpose.FILL.made(last) or Purpose.PICK.made(last)) and last.result.changed and not task.button:
         return _outcome(errand)  # the field took effect at once and is gone
     if advanced and (following := _following_stage(errand)):
         return _press(following, errand)
@@ -73,17 +75,21 @@ def act(errand: Errand, proof: Proof = "full") -> Candidate | Done | None:
 
 def _was_sent(button: Element, errand: Errand) -> bool:
     """A wizard's "Next" is the same button on every stage, so that one may be pressed again after a change."""
-    steps = [s for s in errand.progress.made(Move.PRESS, Move.ADVANCE, Move.CONFIRM) if same_control(s.target, button)]
+    steps = [
+        s
+        for s in errand.progress.made(Purpose.PRESS, Purpose.ADVANCE, Purpose.CONFIRM)
+        if same_control(s.target, button)
+    ]
     if is_onward(errand.task, button) and not INTO_CART.match(button.name) and not button.href:
         return any(step.state == step.state_after for step in steps)
-    return any(step.url == errand.page.url or button.href for step in steps if Move.ADVANCE.made(step)) or any(
-        not Move.ADVANCE.made(step) for step in steps
+    return any(step.url == errand.page.url or button.href for step in steps if Purpose.ADVANCE.made(step)) or any(
+        not Purpose.ADVANCE.made(step) for step in steps
     )
 
 
 def _needs_no_value(button: Element, errand: Errand) -> bool:
     """A form's own button is not pressed while the form is the wrong one for the values."""
-    if errand.task.enters and not errand.progress.made(Move.FILL, Move.PICK):
+    if errand.task.enters and not errand.progress.made(Purpose.FILL, Purpose.PICK):
         return False
     if not button.submits or errand.task.button:
         return True
@@ -116,7 +122,7 @@ def _press(button: Element, errand: Errand, *, sends_form: bool = False) -> Cand
         return give_up(f'The next step is "{button.name}", which the goal rules out.')
     has_values = (any(value.cue for value in task.values) or errand.data) and not task.acts & GRAVE_ACTS
     opens_form = not sends_form and not task.button and (_OPENS_FORM.match(button.name) or (button.href and has_values))
-    return (Move.ADVANCE if is_onward(task, button) or opens_form else Move.PRESS).click(button)
+    return (Purpose.ADVANCE if is_onward(task, button) or opens_form else Purpose.PRESS).click(button)
 
 
 def _following_stage(errand: Errand) -> Element | None:
@@ -124,7 +130,7 @@ def _following_stage(errand: Errand) -> Element | None:
     task = errand.task
     controls = [e for e in usable(errand.page) if (is_button(e) or e.href) and not e.disabled]
     controls = [control for control in controls if not _was_sent(control, errand) and not INTO_CART.match(control.name)]
-    staged = any(step.target and is_onward(task, step.target) for step in errand.progress.made(Move.ADVANCE))
+    staged = any(step.target and is_onward(task, step.target) for step in errand.progress.made(Purpose.ADVANCE))
     if not staged and "buy" not in task.acts:
         return None
     forms = forms_of(errand.page)
@@ -147,9 +153,9 @@ def _following_stage(errand: Errand) -> Element | None:
 def _after_pressing(errand: Errand, step: Step) -> Candidate | Done:
     task, page, progress = errand.task, errand.page, errand.progress
     if (agreeing := _confirmation(errand, step)) and not _is_forbidden(agreeing, errand):
-        return Move.CONFIRM.click(agreeing)
+        return Purpose.CONFIRM.click(agreeing)
     # The button may only have brought up the form.
-    if not progress.made(Move.FILL) and not step.result.wrote:
+    if not progress.made(Purpose.FILL) and not step.result.wrote:
         filling = find_filling(task, errand.data, page, "none")
         if filling and not all(entry.is_set for entry in filling.entries):
             return _work_on(filling, errand)
@@ -158,14 +164,14 @@ def _after_pressing(errand: Errand, step: Step) -> Candidate | Done:
     had_effect = step.result.changed or step.result.navigated or step.result.wrote or errand.news
     if not had_effect and (errand.is_last or not task.button):
         if progress.steps[-1] is step:
-            return Move.WAIT.by("wait", "the page's reply", seconds=1)
+            return Purpose.WAIT.by("wait", "the page's reply", seconds=1)
         return give_up(f"{step.intent} changed nothing on the page.")
     return _outcome(errand)
 
 
 def _confirmation(errand: Errand, step: Step) -> Element | None:
     """The "yes" of an "are you sure?" that the last press brought up."""
-    if len(errand.progress.made(Move.CONFIRM)) >= 2:
+    if len(errand.progress.made(Purpose.CONFIRM)) >= 2:
         return None
     asked = any(_SURE.search(text) for text in errand.news)
     revealed = {element.ref for element in step.revealed}
@@ -198,8 +204,8 @@ def _rejection(errand: Errand, step: Step) -> str | None:
     cheered = any(SUCCESS.search(text) and not FAILURE.search(text) for text in errand.news)
     comparable = errand.before is not None and not (step.target and step.target.href)
     if complaints and comparable and not cheered and not any(map(_SURE.search, errand.news)):
-        short_page = len(page.passages) <= 6 and Move.PRESS.made(step)
-        return complaints[0] if (form_remains and not Move.ADVANCE.made(step)) or short_page else None
+        short_page = len(page.passages) <= 6 and Purpose.PRESS.made(step)
+        return complaints[0] if (form_remains and not Purpose.ADVANCE.made(step)) or short_page else None
     return None
 
 

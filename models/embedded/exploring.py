@@ -11,7 +11,7 @@ from .forms import find_filling
 from .goal import Task, Value
 from .leads import Lead, Trail, find_leads, hidden_worth, visit
 from .login import login_form
-from .progress import Move, Progress, give_up
+from .progress import Progress, Purpose, give_up
 from .reading import Reading, read, unmet_words
 from .vocabulary import mentions
 
@@ -144,9 +144,9 @@ class Exploration:
         if not observed:
             title = best.context.partition("\n")[0]
             return [next((lead.candidate for lead in leads if lead.url == url), visit(url, title))]
-        returned = any(step.command.args.get("url") == best.url for step in progress.made(Move.RETURN)[-1:])
+        returned = any(step.command.args.get("url") == best.url for step in progress.made(Purpose.RETURN)[-1:])
         if url != page_address(situation.observation.url) and _can_travel(situation) and not returned:
-            return [visit(best.url, best.context.partition("\n")[0], Move.RETURN)]
+            return [visit(best.url, best.context.partition("\n")[0], Purpose.RETURN)]
         return best
 
     def _why_not(self) -> str:

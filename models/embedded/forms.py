@@ -9,7 +9,7 @@ from .buttons import is_about, is_asked, is_button, is_onward, rival_words, surr
 from .embedding import load_embedder
 from .fields import Entry, assign, is_field, is_search_box, is_toggle
 from .goal import Task, Value
-from .progress import Move, Progress, give_up, same_control
+from .progress import Progress, Purpose, give_up, same_control
 from .vocabulary import (
     BACKWARD,
     GRAVE_ACTS,
@@ -62,10 +62,12 @@ def find_filling(task: Task, data: Sequence[Value], page: Page, proof: Proof = "
     return max(suited, key=lambda filling: len(filling.entries), default=None)
 
 
-def enter_next(entries: Sequence[Entry], page: Page, progress: Progress, move: Move = Move.FILL) -> Candidate | None:
+def enter_next(
+    entries: Sequence[Entry], page: Page, progress: Progress, purpose: Purpose = Purpose.FILL
+) -> Candidate | None:
     """One field at a time, since each may change the form. None when all are entered."""
     if suggestion := _suggestion(entries, page, progress):
-        return Move.PICK.click(suggestion)
+        return Purpose.PICK.click(suggestion)
     for entry in entries:
         field = entry.field
         tries = [step for step in progress.on_this_form if _is_same_field(step.target, field)]
@@ -74,12 +76,12 @@ def enter_next(entries: Sequence[Entry], page: Page, progress: Progress, move: M
         if entry.is_set or tries:
             continue
         if entry.checked is not None or (field.role == "combobox" and not field.options and not field.input_type):
-            return move.click(field)
+            return purpose.click(field)
         if field.input_type == "file":
-            return move.by("upload", field.name, ref=field.ref, path=entry.text)
+            return purpose.by("upload", field.name, ref=field.ref, path=entry.text)
         if field.options:
-            return move.by("select", field.name, ref=field.ref, option=entry.text)
-        return move.by("type", field.name or field.field, ref=field.ref, text=entry.text)
+            return purpose.by("select", field.name, ref=field.ref, option=entry.text)
+        return purpose.by("type", field.name or field.field, ref=field.ref, text=entry.text)
     return None
 
 
@@ -105,7 +107,7 @@ def _is_same_field(target: Element | None, field: Element) -> bool:
 def _suggestion(entries: Sequence[Entry], page: Page, progress: Progress) -> Element | None:
     """The option that an autocomplete or a scripted drop-down offers for what was just entered."""
     last = progress.last
-    if last is None or not Move.FILL.made(last):
+    if last is None or not Purpose.FILL.made(last):
         return None
     wanted = next((entry.text for entry in entries if _is_same_field(last.target, entry.field)), "")
     text = str(last.command.args.get("text", wanted)).casefold()

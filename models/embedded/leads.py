@@ -11,7 +11,7 @@ from .buttons import usable
 from .embedding import load_embedder
 from .fields import is_search_box
 from .goal import Task
-from .progress import Move, Progress, same_control
+from .progress import Progress, Purpose, same_control
 from .relevance import relevance
 from .vocabulary import BACKWARD, LOG_IN, NEUTRAL, ONWARD, acts_of, coverage, mentions, pattern, topic_words
 
@@ -57,8 +57,8 @@ def find_leads(task: Task, situation: Situation, progress: Progress, trail: Trai
     return [*leads.values(), *others, *([] if situation.places else _backtracks(trail, closed, here))]
 
 
-def visit(url: str, label: str, move: Move = Move.FOLLOW) -> Candidate:
-    return move.by("navigate", label or url, url=url)
+def visit(url: str, label: str, purpose: Purpose = Purpose.FOLLOW) -> Candidate:
+    return purpose.by("navigate", label or url, url=url)
 
 
 def link_leads(task: Task, page: Page, progress: Progress) -> list[Lead]:
@@ -66,7 +66,7 @@ def link_leads(task: Task, page: Page, progress: Progress) -> list[Lead]:
     labels = {url: best_label(found, partial(coverage, task.subject)) for url, found in links.items()}
     texts = {url: describe_link(url, label) for url, label in labels.items()}
     # Once one other site has been refused, the rest are not worth a step each.
-    fenced = any(not step.result.ok for step in progress.made(Move.FOLLOW))
+    fenced = any(not step.result.ok for step in progress.made(Purpose.FOLLOW))
     urls = [url for url in links if same_site(url, page.url) or not (fenced or isinstance(page, Preview))]
     urls = heapq.nlargest(_LINKS_WEIGHED, urls, key=lambda url: coverage(task.subject, texts[url]))
     menu = {url for url, found in links.items() if any(link.landmark == "nav" for link in found)}
@@ -81,7 +81,7 @@ def link_leads(task: Task, page: Page, progress: Progress) -> list[Lead]:
             promise -= 0.4
         clickable = not (link.covered or isinstance(page, Preview) or progress.tried(link))
         if promise >= 0:
-            leads.append(Lead(promise, Move.FOLLOW.click(link) if clickable else visit(url, link.name), url))
+            leads.append(Lead(promise, Purpose.FOLLOW.click(link) if clickable else visit(url, link.name), url))
     return leads
 
 
@@ -102,7 +102,7 @@ def search_box(page: Page) -> Element | None:
 
 
 def search(box: Element, query: str) -> Candidate:
-    typing = Move.SEARCH.by("type", query, ref=box.ref, text=query)
+    typing = Purpose.SEARCH.by("type", query, ref=box.ref, text=query)
     return typing.model_copy(update={"commands": [*typing.commands, Command(name="press", args={"keys": "Enter"})]})
 
 
@@ -136,7 +136,9 @@ def _only_reveals(control: Element, page: Page) -> bool:
 def _reveals(task: Task, page: Page, progress: Progress) -> list[Lead]:
     controls = [control for control in usable(page) if _only_reveals(control, page) and not control.covered]
     # A pager can be pressed again and again, for as long as it changes something.
-    spent = [step.target for step in progress.made(Move.REVEAL) if not (step.result.changed and _is_pager(step.target))]
+    spent = [
+        step.target for step in progress.made(Purpose.REVEAL) if not (step.result.changed and _is_pager(step.target))
+    ]
     controls = [control for control in controls if not any(same_control(target, control) for target in spent)]
     controls = [
         control
@@ -157,11 +159,11 @@ def _reveals(task: Task, page: Page, progress: Progress) -> list[Lead]:
         # The same tab on a sibling's page is unlikely to do better, unless this is the page that the goal names.
         if not is_named:
             promise *= 0.5 ** sum(target is not None and target.name == control.name for target in spent)
-        hovering = Move.REVEAL.by("hover", control.name, ref=control.ref)
-        leads.append(Lead(promise, hovering if control.role == "hoverable" else Move.REVEAL.click(control)))
+        hovering = Purpose.REVEAL.by("hover", control.name, ref=control.ref)
+        leads.append(Lead(promise, hovering if control.role == "hoverable" else Purpose.REVEAL.click(control)))
     back = [each for each in usable(page) if _GOES_BACK.match(each.name) and not each.href and each.role != "textbox"]
-    if back and progress.last and Move.REVEAL.made(progress.last):
-        leads.append(Lead(0.2, Move.RETURN.click(back[0])))
+    if back and progress.last and Purpose.REVEAL.made(progress.last):
+        leads.append(Lead(0.2, Purpose.RETURN.click(back[0])))
     return leads
 
 
@@ -171,7 +173,7 @@ def _is_pager(control: Element | None) -> bool:
 
 def _searches(task: Task, page: Page, progress: Progress) -> list[Lead]:
     box = search_box(page)
-    past = [step for step in progress.made(Move.SEARCH) if step.command.name == "type"]
+    past = [step for step in progress.made(Purpose.SEARCH) if step.command.name == "type"]
     if box is None or len(past) >= _MAX_SEARCHES:
         return []
     names = [
@@ -213,5 +215,5 @@ def _backtracks(trail: Trail, closed: set[str], here: str) -> list[Lead]:
     for url, links in trail.links.items():
         left = [promise for link, promise in links.items() if link not in closed and link not in trail.links[here]]
         if url != here and left:
-            leads.append(Lead(0.9 * max(left), visit(url, trail.titles[url], Move.RETURN)))
+            leads.append(Lead(0.9 * max(left), visit(url, trail.titles[url], Purpose.RETURN)))
     return leads

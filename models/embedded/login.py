@@ -7,7 +7,7 @@ from .buttons import usable
 from .fields import Entry, assign, is_toggle
 from .forms import Form, enter_next, forms_of
 from .goal import Goal, Value
-from .progress import Move, Progress, give_up, same_control
+from .progress import Progress, Purpose, give_up, same_control
 from .vocabulary import FAILURE, LOG_IN, ONWARD, PASSWORD, acts_of, terms
 
 _WHO = frozenset(terms("username email name account"))
@@ -29,7 +29,7 @@ def login_form(page: Page) -> Form | None:
 
 
 def has_logged_in(history: Sequence[Step]) -> bool:
-    return any(Move.LOG_IN.made(step) for step in history)
+    return any(Purpose.LOG_IN.made(step) for step in history)
 
 
 def log_in(
@@ -49,13 +49,13 @@ def log_in(
         for control in usable(page):
             entrance = control.role in ("link", "button", "menuitem") and LOG_IN.match(control.name)
             if entrance and not any(same_control(step.target, control) for step in history):
-                return Move.FOLLOW.click(control)
+                return Purpose.FOLLOW.click(control)
     return None
 
 
 def _refusal(form: Form | None, page: Observation, progress: Progress) -> Candidate | None:
     last = progress.last
-    if last is None or not Move.LOG_IN.made(last) or (form is None and last.result.ok):
+    if last is None or not Purpose.LOG_IN.made(last) or (form is None and last.result.ok):
         return None
     said = page.alerts or [passage.text for passage in page.passages if FAILURE.search(passage.text)]
     return give_up(f"The login was not accepted: {last.result.error or next(iter(said), 'the form came back.')}")
@@ -72,13 +72,13 @@ def _fill(form: Form, values: Sequence[Value], page: Observation, progress: Prog
         entries.insert(0, Entry(empty.pop(0), user.text, value=user))
     if needed := [field for field in empty if field.required or field.input_type == "password" or len(entries) < 2]:
         return give_up(f'The login needs "{needed[0].name}", which was not given as data or as a secret.')
-    if step := enter_next(entries, page, progress, Move.CREDENTIAL):
+    if step := enter_next(entries, page, progress, Purpose.CREDENTIAL):
         return step
-    move = Move.LOG_IN if any(field.input_type == "password" for field in form.fields) else Move.ADVANCE
+    purpose = Purpose.LOG_IN if any(field.input_type == "password" for field in form.fields) else Purpose.ADVANCE
     button = _button(form)
-    if move is Move.ADVANCE and button and progress.tried(button, move):
+    if purpose is Purpose.ADVANCE and button and progress.tried(button, purpose):
         return give_up(f"The login was not accepted: {next(iter(page.alerts), 'the form came back.')}")
-    return move.click(button) if button else move.by("press", "Enter", keys="Enter")
+    return purpose.click(button) if button else purpose.by("press", "Enter", keys="Enter")
 
 
 def _button(form: Form) -> Element | None:

@@ -12,7 +12,7 @@ from .forms import enter_next, find_filling, missing_fields
 from .goal import Goal, Task, Value, is_question, read_goal
 from .leads import search, search_box
 from .login import has_logged_in, log_in
-from .progress import Move, Progress, finish, give_up, in_part, part_of
+from .progress import Progress, Purpose, finish, give_up, in_part, part_of
 from .reading import Reading
 from .vocabulary import LOG_IN, PASSWORD, SUCCESS, acts_of, coverage, keywords, pattern, terms
 
@@ -114,32 +114,32 @@ def _position(history: Sequence[Step], step: Step) -> int:
 def _interruption(task: Task, page: Observation, progress: Progress) -> Candidate | None:
     last = progress.last
     if page.dialog is not None:
-        expected = task.kind == "do" and last is not None and (Move.PRESS.made(last) or Move.ADVANCE.made(last))
+        expected = task.kind == "do" and last is not None and (Purpose.PRESS.made(last) or Purpose.ADVANCE.made(last))
         answers = [value.text for value in task.values if value.cue and value.origin == "quoted"]
-        if expected and answers and not progress.made(Move.FILL):
-            return Move.CONFIRM.by("dialog", page.dialog, accept=True, text=answers[-1])
-        return (Move.CONFIRM if expected else Move.DISMISS).by("dialog", page.dialog, accept=expected)
-    waits = sum(map(Move.WAIT.made, progress.steps[-_MAX_WAITS:]))
+        if expected and answers and not progress.made(Purpose.FILL):
+            return Purpose.CONFIRM.by("dialog", page.dialog, accept=True, text=answers[-1])
+        return (Purpose.CONFIRM if expected else Purpose.DISMISS).by("dialog", page.dialog, accept=expected)
+    waits = sum(map(Purpose.WAIT.made, progress.steps[-_MAX_WAITS:]))
     controls = {element.name for element in page.elements if not element.disabled}
     busy = [p.text for p in page.passages if _BUSY.match(p.text) and p.text not in controls and p.text != p.heading]
     if (
         waits < _MAX_WAITS
-        and len(progress.made(Move.WAIT)) < 2 * _MAX_WAITS
+        and len(progress.made(Purpose.WAIT)) < 2 * _MAX_WAITS
         and (busy or not (page.passages or page.elements))
     ):
-        return Move.WAIT.by("wait", next(iter(busy), "the page"), seconds=1)
-    if last and Move.SEARCH.made(last) and last.command.name == "type" and last.result.ok:
+        return Purpose.WAIT.by("wait", next(iter(busy), "the page"), seconds=1)
+    if last and Purpose.SEARCH.made(last) and last.command.name == "type" and last.result.ok:
         return Candidate(
-            intent=last.intent.partition(" (part ")[0], commands=Move.SEARCH.by("press", "", keys="Enter").commands
+            intent=last.intent.partition(" (part ")[0], commands=Purpose.SEARCH.by("press", "", keys="Enter").commands
         )
     return None
 
 
 def _directed(task: Task, page: Observation, progress: Progress) -> Candidate | None:
     """What the goal says to search for, or to open on the way."""
-    if progress.made(Move.FILL, Move.PRESS, Move.ADVANCE):
+    if progress.made(Purpose.FILL, Purpose.PRESS, Purpose.ADVANCE):
         return None
-    followed = [step.target.name for step in progress.made(Move.FOLLOW, Move.REVEAL) if step.target]
+    followed = [step.target.name for step in progress.made(Purpose.FOLLOW, Purpose.REVEAL) if step.target]
     for stop in task.route:
         if any(_is_named(stop, name) for name in followed):
             continue
@@ -149,9 +149,9 @@ def _directed(task: Task, page: Observation, progress: Progress) -> Candidate | 
         named = [e for e in controls if _is_named(stop, e.name) and not e.submits and (e.href or not acts_of(e.name))]
         if named and coverage(stop, page.title) < 1:
             control = max(named, key=lambda each: coverage(stop, each.name) + coverage(each.name, stop))
-            return (Move.FOLLOW if control.href else Move.REVEAL).click(control)
+            return (Purpose.FOLLOW if control.href else Purpose.REVEAL).click(control)
     box = search_box(page)
-    if task.query and box and not box.covered and not progress.made(Move.SEARCH):
+    if task.query and box and not box.covered and not progress.made(Purpose.SEARCH):
         return search(box, task.query)
     return None
 
@@ -164,11 +164,11 @@ def _is_named(stop: str, name: str) -> bool:
 def _look_up(task: Task, data: list[Value], page: Observation, progress: Progress) -> Candidate | None:
     """A question may need a harmless form, such as one that tracks a parcel."""
     filling = find_filling(task, data, page)
-    if filling is None or missing_fields(filling) or progress.made(Move.PRESS):
+    if filling is None or missing_fields(filling) or progress.made(Purpose.PRESS):
         return None
     if not any(entry.value or filling.submit for entry in filling.entries):
         return None
-    return enter_next(filling.entries, page, progress) or (filling.submit and Move.PRESS.click(filling.submit))
+    return enter_next(filling.entries, page, progress) or (filling.submit and Purpose.PRESS.click(filling.submit))
 
 
 def _arrival(task: Task, page: Observation, progress: Progress, history: Sequence[Step]) -> Candidate | Done | None:
@@ -178,7 +178,7 @@ def _arrival(task: Task, page: Observation, progress: Progress, history: Sequenc
     headings = [text for text, passage in zip(texts, page.passages, strict=False) if text == passage.heading] or texts
     if task.kind == "login" and has_logged_in(history):
         quote = next((text for text in texts if SUCCESS.search(text) and not LOG_IN.match(text)), headings[0])
-    elif task.kind == "search" and last and Move.SEARCH.made(last):
+    elif task.kind == "search" and last and Purpose.SEARCH.made(last):
         hits = [text for text in texts if coverage(task.query, text) > 0.5][:5] or headings[:1]
         return Done("\n".join(hits), tuple(hits))
     elif task.kind == "open" and last and last.target and last.result.ok and _is_named(task.subject, last.target.name):
@@ -197,11 +197,11 @@ def _clear_the_way(page: Observation, progress: Progress) -> Candidate | None:
     """Close a cookie notice or pop-up that covers the page."""
     if not any(element.covered for element in page.elements):
         return None
-    own = progress.last and Move.REVEAL.made(progress.last) and progress.steps[-1] is progress.last
+    own = progress.last and Purpose.REVEAL.made(progress.last) and progress.steps[-1] is progress.last
     buttons = [e for e in usable(page) if (is_button(e) or e.role == "clickable") and not e.covered]
-    buttons = [button for button in buttons if not progress.tried(button, Move.DISMISS)]
+    buttons = [button for button in buttons if not progress.tried(button, Purpose.DISMISS)]
     about_cookies = "cookie" in page.full_text.lower()
     for dismissal in _DISMISSALS if about_cookies else _DISMISSALS[1:2]:
         if not own and (button := next((each for each in buttons if dismissal.match(each.name)), None)):
-            return Move.DISMISS.click(button)
+            return Purpose.DISMISS.click(button)
     return None

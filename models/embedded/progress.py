@@ -13,7 +13,7 @@ from ...state import Candidate, Command, Element, Step
 _PART = re.compile(r" \(part (\d+)\)$")
 
 
-class Move(StrEnum):
+class Purpose(StrEnum):
     """Each intention starts with one of these, which is how a past step's purpose is known."""
 
     FOLLOW = "Follow"
@@ -72,28 +72,28 @@ class Progress:
     def __init__(self, history: Sequence[Step], part: int) -> None:
         self.steps = [step for step in history if part_of(step) == part]
 
-    def made(self, *moves: Move) -> list[Step]:
-        return [step for step in self.steps if any(move.made(step) for move in moves)]
+    def made(self, *purposes: Purpose) -> list[Step]:
+        return [step for step in self.steps if any(purpose.made(step) for purpose in purposes)]
 
-    def tried(self, element: Element, *moves: Move) -> bool:
-        return any(same_control(step.target, element) for step in (self.made(*moves) if moves else self.steps))
+    def tried(self, element: Element, *purposes: Purpose) -> bool:
+        return any(same_control(step.target, element) for step in (self.made(*purposes) if purposes else self.steps))
 
     @cached_property
     def last(self) -> Step | None:
         """The latest step other than waiting or clearing the way."""
-        return next((s for s in reversed(self.steps) if not (Move.WAIT.made(s) or Move.DISMISS.made(s))), None)
+        return next((s for s in reversed(self.steps) if not (Purpose.WAIT.made(s) or Purpose.DISMISS.made(s))), None)
 
     @cached_property
     def on_this_form(self) -> list[Step]:
         """The steps since the last one that did anything but enter a value."""
-        entering = (Move.FILL, Move.PICK, Move.CREDENTIAL, Move.WAIT, Move.DISMISS)
-        others = [index for index, step in enumerate(self.steps) if not any(move.made(step) for move in entering)]
+        entering = (Purpose.FILL, Purpose.PICK, Purpose.CREDENTIAL, Purpose.WAIT, Purpose.DISMISS)
+        others = [index for index, step in enumerate(self.steps) if not any(purpose.made(step) for purpose in entering)]
         return self.steps[others[-1] + 1 :] if others else self.steps
 
     @cached_property
     def addresses(self) -> set[str]:
         """Those visited, and those that were tried and led elsewhere or nowhere."""
-        logins = [index for index, step in enumerate(self.steps) if Move.LOG_IN.made(step)]
+        logins = [index for index, step in enumerate(self.steps) if Purpose.LOG_IN.made(step)]
         steps = self.steps[logins[-1] if logins else 0 :]  # a login opens what was closed before
         urls = {url for step in steps for url in (step.url, step.url_after, str(step.command.args.get("url", "")))}
         urls |= {step.target.href or "" for step in steps if step.target and step.result.ok}

@@ -45,7 +45,8 @@ def batch(site, model, tmp_path, capfd):
 def work_in_this_process(monkeypatch):
     """Where the workers are not what is tested, this saves the seconds that each takes to import."""
     monkeypatch.setattr(
-        "sira.runner.batch.run.run_all", lambda work, items, **_: (Done(item, work(item), None, 1) for item in items)
+        "sira.runner.batch.dispatch.run_all",
+        lambda work, items, **_: (Done(item, work(item), None, 1) for item in items),
     )
 
 

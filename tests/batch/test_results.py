@@ -3,9 +3,9 @@ import csv
 import pytest
 
 from sira.errors import SetupError
+from sira.runner.batch.dispatch import open_batch
 from sira.runner.batch.ledger import Ledger
 from sira.runner.batch.results import ResultFiles, TaskResult, read_results
-from sira.runner.batch.run import open_batch
 from sira.runner.batch.tasks import Expected, Task
 
 

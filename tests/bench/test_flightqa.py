@@ -7,7 +7,7 @@ from lxml import html
 from sira.bench.judge import Judge
 from sira.bench.sites.flights import FlightSite
 from sira.bench.sites.flights.inventory import AIRPORTS
-from sira.bench.sites.web import Request
+from sira.bench.sites.web import WebRequest
 from sira.bench.suite import Attempt, Stage
 from sira.bench.suites import flightqa
 from sira.bench.suites.flight_questions import FAMILIES, family, grade_flight
@@ -37,7 +37,7 @@ def query_for(question):
 
 
 def rows_shown(site, query):
-    page = html.fromstring(site.respond(Request("GET", "/flights", query, b"")).text)
+    page = html.fromstring(site.respond(WebRequest("GET", "/flights", query, b"")).text)
     return [" ".join(row.text_content().split()) for row in page.xpath("//tr[td]")]
 
 

@@ -8,11 +8,11 @@ from importlib.util import find_spec
 import pytest
 from PIL import Image
 
+from sira.bench.benchmark import plan_shifts, run_benchmark
 from sira.bench.episodes import Shift, play_shift
 from sira.bench.experiment import Experiment
 from sira.bench.local_cluster import local_cluster
 from sira.bench.results import read_results
-from sira.bench.run import plan_shifts, run_benchmark
 from sira.cli.main import main
 from sira.journal.events import Started
 from sira.journal.store import find_run, read_journal
@@ -136,7 +136,7 @@ def test_a_worker_that_keeps_dying_counts_as_a_failure(tmp_path, monkeypatch):
         for shift, done in zip(shifts, run_all(chore, [("die", tmp_path / "died")], **options), strict=True):
             yield replace(done, item=shift)
 
-    monkeypatch.setattr("sira.bench.run.run_all", run_dying)
+    monkeypatch.setattr("sira.bench.benchmark.run_all", run_dying)
     summary = run_benchmark(Experiment(suite="app", limit=1, model="embedded"), tmp_path).modes["adaptive"]
     assert (summary.success.successes, summary.success.episodes, summary.outcomes) == (0, 1, {"crashed": 1})
 

@@ -11,7 +11,7 @@ from sira.errors import SetupError
 from sira.settings import Settings
 from sira.state import ActionResult, Command, Element, Observation, Passage, Prediction, Step
 from sira.world.experience import Experience
-from sira.world.experience_store import memory_path
+from sira.world.experience.database import memory_path
 from support.command import sira_here
 
 SITE = "http://app.test"

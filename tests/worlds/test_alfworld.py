@@ -16,7 +16,7 @@ from sira.tools.text.alfworld.engine import Engine, alfworld_module
 from sira.tools.text.alfworld.games import find_games, other_splits_counts, read_game, relations
 from sira.tools.text.alfworld.goal import Goal, parse_goal
 from sira.tools.text.alfworld.placement import zipf_game, zipf_ranking, zipf_weights
-from sira.world.beliefs_session import SessionBeliefs
+from sira.world.beliefs import SessionBeliefs
 from support.household import TASKS, THINGS, do, say, write_game
 
 pytestmark = pytest.mark.heavy

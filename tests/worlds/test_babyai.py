@@ -12,7 +12,7 @@ from sira.tools.text import BabyAI
 from sira.tools.text.babyai.geometry import Pose, cell_name
 from sira.tools.text.babyai.level import FAMILIES, describe, make_level
 from sira.tools.text.babyai.world import COMMANDS
-from sira.world.beliefs_session import SessionBeliefs
+from sira.world.beliefs import SessionBeliefs
 from support.household import do, public_data, say
 
 pytestmark = pytest.mark.heavy

@@ -4,9 +4,8 @@ from hypothesis import strategies as st
 
 from sira.settings import Settings
 from sira.state import Fact, Inspected, Moved, PlaceFound, Seen
-from sira.world.beliefs import Beliefs
-from sira.world.beliefs_session import SessionBeliefs
-from sira.world.priors import PRIORS
+from sira.world.beliefs import Beliefs, SessionBeliefs
+from sira.world.beliefs.priors import PRIORS
 
 WEIGHTS = {"fridge": 5, "table": 3, "drawer": 1, "bed": 0}
 ROOM = [

@@ -1,6 +1,6 @@
 import pytest
 
-from sira.models.embedded.text_worlds_errands import Errand, Forms, errands_of
+from sira.models.embedded.text_worlds.errands import Errand, Forms, errands_of
 
 FORMS = Forms("Commands:\n- go to PLACE\n- heat THING with PLACE: at a stove\n- polish THING with PLACE")
 

@@ -11,7 +11,7 @@ from sira.tools.text.sciworld import engine, manual
 from sira.tools.text.sciworld.reading import things_in
 from sira.tools.text.sciworld.tasks import TASKS, stated_rooms, target_of, variations
 from sira.tools.text.sciworld.training import derive, training
-from sira.world.beliefs_session import SessionBeliefs
+from sira.world.beliefs import SessionBeliefs
 from support.household import do, say
 
 heavy = pytest.mark.heavy

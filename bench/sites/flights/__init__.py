@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader
 
-from ..web import Request, Response, as_file, as_json
+from ..web import Response, WebRequest, as_file, as_json
 from .inventory import AIRLINES, AIRPORTS, CABINS, FIRST_DAY, LAST_DAY, PERIODS, Flight, Search, find_flights
 
 _FILES = Path(__file__).parent
@@ -42,7 +42,7 @@ class FlightSite:
         self._seed = seed
         self.shown: set[Offer] = set()
 
-    def respond(self, request: Request) -> Response:
+    def respond(self, request: WebRequest) -> Response:
         match request.path:
             case "/":
                 return _search_page()

@@ -4,7 +4,7 @@ import json
 import threading
 from pathlib import Path
 
-from ..web import Request, Response, as_file, as_json
+from ..web import Response, WebRequest, as_file, as_json
 from .seed import Row, seeded_tables
 
 _FILES = Path(__file__).parent
@@ -19,7 +19,7 @@ class Helpdesk:
         with self._lock:
             return {f"{table}/{key}": dict(row) for table, rows in self._tables.items() for key, row in rows.items()}
 
-    def respond(self, request: Request) -> Response:
+    def respond(self, request: WebRequest) -> Response:
         match request.path.strip("/").split("/"):
             case ["app.js" | "app.css" as name]:
                 return as_file(_FILES / name)
@@ -29,7 +29,7 @@ class Helpdesk:
             case _:
                 return as_file(_FILES / "shell.html")
 
-    def _api(self, request: Request, rows: dict[str, Row], key: str) -> Response:
+    def _api(self, request: WebRequest, rows: dict[str, Row], key: str) -> Response:
         match request.method:
             case "GET" if not key:
                 return as_json([{**row, "id": key} for key, row in rows.items()])

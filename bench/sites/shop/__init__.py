@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader
 
 from ....ranking import bm25
 from ..serve import serve
-from ..web import Request, Response, wsgi
+from ..web import Response, WebRequest, wsgi
 
 _FOLDER = Path(__file__).parent
 
@@ -23,7 +23,7 @@ def serve_shop(orders: list[dict[str, str]] | None = None) -> Generator[str]:
     template = Environment(loader=FileSystemLoader(_FOLDER), autoescape=True).get_template("page.html")
     placed = [] if orders is None else orders
 
-    def respond(request: Request) -> Response:
+    def respond(request: WebRequest) -> Response:
         page = pages.get(request.path)
         if request.path == "/search":
             page = _search(pages, request.query.get("q", ""))

@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
-from ..settings import Settings
-from ..state import ActionResult, Command, Observation, Record
-from .rules_facts import Case, accepted, case_of, remedy
-from .shelf import Shelf, Stored
+from ...settings import Settings
+from ...state import ActionResult, Command, Observation, Record
+from ..shelf import Shelf, Stored
+from .facts import Case, accepted, case_of, remedy
 
 _ENOUGH = 3  # failures that a rule must explain, and successes that its verb must have
 _MOST_FAILURES = 2000  # distinct ones kept per verb

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote_plus
 
-from ..links import best_label, links_of, looks_read_only, page_address
-from ..state import Element, Page, Passage, Preview
+from ...links import best_label, links_of, looks_read_only, page_address
+from ...state import Element, Page, Passage, Preview
 
 _HEADINGS, _LINKS, _CONTROLS = 30, 800, 80
 _MAX_TEXT = 140

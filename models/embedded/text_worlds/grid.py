@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ...state import Element, Place
-from .text_worlds_errands import Errand
+from ....state import Element, Place
+from .errands import Errand
 
 Cell = tuple[int, int]
 Pose = tuple[int, int, int, int]  # x, y and the heading

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from ..ranking import words
+from ...ranking import words
 
 HELD = "inventory"  # the place of what the agent carries
 _NUMBER = re.compile(r"\s+\d+$")

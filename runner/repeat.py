@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...errors import SetupError
-from ...graph.agent import create_sira
-from ...journal.store import find_run
-from ...models.choice import reasoner_for
-from ...state import Result
-from ...tools.environment import Environment
-from ..job import Job
-from ..run import stored_job
-from ..setup import agent_arguments
-from .reasoner import Replayer
-from .script import load_script
+from ..errors import SetupError
+from ..graph.agent import create_sira
+from ..journal.store import find_run
+from ..models.choice import reasoner_for
+from ..state import Result
+from ..tools.environment import Environment
+from .job import Job
+from .replay.reasoner import Replayer
+from .replay.script import load_script
+from .run import stored_job
+from .setup import agent_arguments
 
 _EXTRA_STEPS = 30
 

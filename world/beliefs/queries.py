@@ -1,14 +1,9 @@
 """Questions to the belief, and their answers in words."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
-from .beliefs_names import HELD, kind_of
-
-if TYPE_CHECKING:
-    from .beliefs import Beliefs
+from .names import HELD, kind_of
+from .posterior import Posterior
 
 USAGE = "Ask one of: where is THING; what is in PLACE; searched PLACE; state."
 _LISTED_MASS = 0.9
@@ -20,26 +15,28 @@ def plain_question(text: str) -> str:
     return " ".join(text.lower().split()).removeprefix("query").strip(" :?.\"'`")
 
 
-def answer(beliefs: Beliefs, text: str) -> str:
-    question = plain_question(text)
-    if asked := re.fullmatch(rf"where(?: is| are|'s) {_ARTICLE}(.+)", question):
-        return where_is(beliefs, asked[1])
-    if asked := re.fullmatch(rf"what(?: is|'s) (?:in|on|at|inside) {_ARTICLE}(.+)", question):
-        return _contents(beliefs, asked[1])
-    if asked := re.fullmatch(rf"(?:have i )?searched {_ARTICLE}(.+)", question):
-        place = _place_named(beliefs, asked[1])
-        if place is None:
-            return f"No place called {asked[1]} is known."
-        return f"Yes, {place} has been searched." if _searched(beliefs, place) else f"No, {place} is not searched yet."
-    return _state(beliefs) if question in ("state", "status") else USAGE
+class Beliefs(Posterior):
+    """A posterior that can be asked in words."""
+
+    def answer(self, question: str) -> str:
+        question = plain_question(question)
+        if asked := re.fullmatch(rf"where(?: is| are|'s) {_ARTICLE}(.+)", question):
+            return _where_is(self, asked[1])
+        if asked := re.fullmatch(rf"what(?: is|'s) (?:in|on|at|inside) {_ARTICLE}(.+)", question):
+            return _contents(self, asked[1])
+        if asked := re.fullmatch(rf"(?:have i )?searched {_ARTICLE}(.+)", question):
+            place = _place_named(self, asked[1])
+            if place is None:
+                return f"No place called {asked[1]} is known."
+            return f"Yes, {place} has been searched." if _searched(self, place) else f"No, {place} is not searched yet."
+        return _state(self) if question in ("state", "status") else USAGE
+
+    def summary(self) -> str:
+        """What the model is told each turn when the belief is pushed."""
+        return " ".join([*_bearings(self), *([_where_is(self, self.sought)] if self.sought else [])])
 
 
-def summary(beliefs: Beliefs) -> str:
-    """What is appended to an observation when the belief is pushed."""
-    return " ".join([*_bearings(beliefs), *([where_is(beliefs, beliefs.sought)] if beliefs.sought else [])])
-
-
-def where_is(beliefs: Beliefs, thing: str) -> str:
+def _where_is(beliefs: Posterior, thing: str) -> str:
     sightings = beliefs.sightings(thing)
     if not sightings and (_place_named(beliefs, thing) or any(p.kind == thing for p in beliefs.places.values())):
         return f"{thing} is a place. To learn its contents, ask: what is in PLACE."
@@ -54,7 +51,7 @@ def where_is(beliefs: Beliefs, thing: str) -> str:
     return " ".join([*known, _guess(beliefs, thing, f"Another {thing}" if known else thing)])
 
 
-def _guess(beliefs: Beliefs, thing: str, subject: str) -> str:
+def _guess(beliefs: Posterior, thing: str, subject: str) -> str:
     if beliefs.settings.belief_view == "seen":
         return f"{subject} has not been seen."
     places = beliefs.shown(thing)
@@ -74,7 +71,7 @@ def _guess(beliefs: Beliefs, thing: str, subject: str) -> str:
     return f"{subject} may be at: {', '.join(listed)}.{rest}{advice}"
 
 
-def _contents(beliefs: Beliefs, name: str) -> str:
+def _contents(beliefs: Posterior, name: str) -> str:
     place = HELD if name == HELD else _place_named(beliefs, name)
     if place is None:
         return f"No place called {name} is known."
@@ -84,7 +81,7 @@ def _contents(beliefs: Beliefs, name: str) -> str:
     return f"{place} is empty." if place == HELD or _searched(beliefs, place) else f"{place} is not searched yet."
 
 
-def _state(beliefs: Beliefs) -> str:
+def _state(beliefs: Posterior) -> str:
     top = [name for name, place in beliefs.places.items() if place.parent is None]
     searched = [name for name in sorted(top) if _searched(beliefs, name)]
     lines = [*_bearings(beliefs), f"Searched: {', '.join(searched) or 'nothing'}."]
@@ -94,12 +91,12 @@ def _state(beliefs: Beliefs) -> str:
     return " ".join([*lines, f"Known things: {', '.join(known) or 'none'}."])
 
 
-def _bearings(beliefs: Beliefs) -> list[str]:
+def _bearings(beliefs: Posterior) -> list[str]:
     held = ", ".join(sorted(beliefs.contents.get(HELD, ()))) or "nothing"
     return [f"Location: {beliefs.facts.get('location') or 'the start'}.", f"Inventory: {held}."]
 
 
-def _place_named(beliefs: Beliefs, name: str) -> str | None:
+def _place_named(beliefs: Posterior, name: str) -> str | None:
     """By id or label; among like-named places, the one at the agent's location."""
     named = [place for place in beliefs.places.values() if name in (place.id.lower(), place.label.lower(), place.kind)]
     exact = [place for place in named if name != place.kind or place.id == name]
@@ -107,9 +104,9 @@ def _place_named(beliefs: Beliefs, name: str) -> str | None:
     return next((place.id for place in exact or nearby or (named if len(named) == 1 else [])), None)
 
 
-def _label(beliefs: Beliefs, place: str) -> str:
+def _label(beliefs: Posterior, place: str) -> str:
     return (beliefs.places[place].label if place in beliefs.places else "") or place
 
 
-def _searched(beliefs: Beliefs, place: str) -> bool:
+def _searched(beliefs: Posterior, place: str) -> bool:
     return beliefs.coverage.get(place, 0.0) >= 1

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ...state import Element, Place
-from .embedding import load_embedder
-from .text_worlds_errands import Errand, Forms
+from ....state import Element, Place
+from ..embedding import load_embedder
+from .errands import Errand, Forms
 
 _HELD = "inventory"
 _ALTERNATIVES = 3

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from ..state import ActionResult, Command, Element, Observation
-from .beliefs_names import HELD
+from ...state import ActionResult, Command, Element, Observation
+from ..beliefs.names import HELD
 
 # On a page only these explain a failure. A timeout or a server's error says nothing about the next try.
 _PAGE_CAUSES = {

@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 from pydantic import JsonValue
 
-from ..ranking import words
-from ..settings import Settings
-from ..state import BeliefEvent, Fact, Inspected, Moved, Place, PlaceFound, Prediction, Seen
-from .beliefs_names import kind_of, same_name
-from .beliefs_queries import answer
+from ...ranking import words
+from ...settings import Settings
+from ...state import BeliefEvent, Fact, Inspected, Moved, Place, PlaceFound, Prediction, Seen
+from .names import kind_of, same_name
 
 # A weight for each place, of any scale. It is asked again whenever a place is added.
 Prior = Callable[[str, Sequence[PlaceFound]], Sequence[float]]
@@ -20,7 +19,7 @@ _DOUBT = 0.02  # share of the prior that is spread evenly, so that no place star
 _BEHIND = 0.5  # share of a place's mass that stands for what lies behind it
 
 
-class Beliefs:
+class Posterior:
     """Fed by events, in order: a full look at a place comes before the things seen there.
 
     Coverage is the share of a place seen so far, so looking again at the same part is no new evidence.
@@ -106,9 +105,6 @@ class Beliefs:
             places = [place.model_copy(update={"probability": 1 / len(places)}) for place in places]
             self._shuffler.shuffle(places)
         return places
-
-    def answer(self, question: str) -> str:
-        return answer(self, question)
 
     def prediction(self, places: Sequence[str]) -> Prediction | None:
         """What a look at these places would find. None when the belief has nothing to say."""

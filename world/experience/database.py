@@ -5,8 +5,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ..errors import SetupError
-from ..settings import sira_home
+from ...errors import SetupError
+from ...settings import sira_home
 
 FORMAT_VERSION = 1
 TABLES = ("pages", "transitions", "sources")

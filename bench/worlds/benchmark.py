@@ -15,7 +15,7 @@ from ...runner.batch.pool import run_all
 from ...settings import resolve_settings
 from .catalogue import Episode, episodes_of, sample, split_name
 from .conditions import CONDITIONS, condition_named, permutation, split_choices
-from .config import Request, labels, run_config
+from .config import Assignment, labels, run_config
 from .metrics import metrics_of
 from .play import Contender, Match, play
 from .records import Played, read_folder
@@ -44,19 +44,19 @@ def run_world(
     choices, changes = split_choices(settings or {})
     base_url = base_url or os.environ.get("OPENAI_BASE_URL")
     out = (out or Path("outputs")).expanduser().absolute()
-    request = Request(
+    assignment = Assignment(
         world, out, data, split_name(split), run, limit, model or default_model(base_url), base_url, choices
     )
     names = dict.fromkeys(map(condition_named, choices.condition)) or [None]
-    contenders = list({c.folder: c for name in names for c in [_contender(request, mode, name, changes)]}.values())
-    episodes = episodes_of(world, request.split, data, choices.placement)
+    contenders = list({c.folder: c for name in names for c in [_contender(assignment, mode, name, changes)]}.values())
+    episodes = episodes_of(world, assignment.split, data, choices.placement)
     episodes = sample(episodes, choices.families, choices.per_task)[:limit]
     for contender in contenders:
-        _check_folder(request, contender)
+        _check_folder(assignment, contender)
 
     variables = {name: value for name, value in os.environ.items() if name.startswith(("OPENAI_", "SIRA_"))}
     matches = [
-        Match(world, episode, waiting, request.model, base_url, variables)
+        Match(world, episode, waiting, assignment.model, base_url, variables)
         for episode in episodes
         if (waiting := [each for each in contenders if choices.override or not _is_finished(each, episode)])
     ]
@@ -70,7 +70,7 @@ def run_world(
                 ending = played.ending
                 line = f"{match.episode.id}: {ending.terminate_reason}, {ending.steps} steps, reward {ending.reward}"
                 logs[contender.folder].append(line)
-                _write_config(request, contender, logs[contender.folder])
+                _write_config(assignment, contender, logs[contender.folder])
                 played.save(contender.folder / f"{match.episode.id}.json")
                 print(f"[{number}/{len(matches)}] {permutation(world, contender.settings)} {line}", file=sys.stderr)
                 errors = 0 if ending.finished else errors + 1
@@ -78,7 +78,7 @@ def run_world(
                     raise SiraError(
                         f"Stopped after {errors} errors in a row; a rerun goes on. {ending.terminate_reason}"
                     )
-    reports = [_conclude(request, contender, logs[contender.folder]) for contender in contenders]
+    reports = [_conclude(assignment, contender, logs[contender.folder]) for contender in contenders]
     return reports[0] if len(reports) == 1 else {"conditions": reports}
 
 
@@ -93,17 +93,25 @@ def describe(report: Mapping[str, Any]) -> str:
     )
 
 
-def _contender(request: Request, mode: str | None, condition: str | None, changes: Mapping[str, Any]) -> Contender:
+def _contender(
+    assignment: Assignment, mode: str | None, condition: str | None, changes: Mapping[str, Any]
+) -> Contender:
     mode = mode or ("adaptive" if condition == "ours" else "react")
     # One test episode must not teach the next, unless that is asked for.
-    defaults = {"memory": "off", "turn_window": _BABYAI_WINDOW if request.world == "babyai" else None}
+    defaults = {"memory": "off", "turn_window": _BABYAI_WINDOW if assignment.world == "babyai" else None}
     settings = resolve_settings(mode, {**defaults, **(CONDITIONS[condition][1] if condition else {}), **changes})
-    parts = (request.world, mode, permutation(request.world, settings), request.model_folder, request.split_folder)
-    folder = request.out.joinpath(*parts, "" if request.run is None else f"run{request.run}")
+    parts = (
+        assignment.world,
+        mode,
+        permutation(assignment.world, settings),
+        assignment.model_folder,
+        assignment.split_folder,
+    )
+    folder = assignment.out.joinpath(*parts, "" if assignment.run is None else f"run{assignment.run}")
     return Contender(mode, settings, "max_steps" in changes, folder)
 
 
-def _check_folder(request: Request, contender: Contender) -> None:
+def _check_folder(assignment: Assignment, contender: Contender) -> None:
     """Episodes that were played under other settings must not be averaged with these."""
     nearest = next(folder for folder in (contender.folder, *contender.folder.parents) if folder.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
@@ -112,8 +120,8 @@ def _check_folder(request: Request, contender: Contender) -> None:
         earlier = dict(json.loads((contender.folder / "run_config.json").read_bytes())["settings"])
     except (OSError, ValueError, KeyError, TypeError):
         return
-    for name, value in run_config(request, contender)["settings"].items():
-        if earlier.get(name, value) != value and name not in _MAY_DIFFER and not request.choices.override:
+    for name, value in run_config(assignment, contender)["settings"].items():
+        if earlier.get(name, value) != value and name not in _MAY_DIFFER and not assignment.choices.override:
             raise SetupError(
                 f"{contender.folder} was played with {name}={earlier[name]!r}, not {value!r}: "
                 "choose another --out or --run, or replace it with --set override=true."
@@ -141,18 +149,18 @@ def _results(
             yield done.item, done.value or SiraError(f"Episode {done.item.episode.id} crashed: {done.error}")
 
 
-def _write_config(request: Request, contender: Contender, log: Sequence[str]) -> None:
+def _write_config(assignment: Assignment, contender: Contender, log: Sequence[str]) -> None:
     """Not before an episode has been played, so that a failed start leaves nothing behind."""
     contender.folder.mkdir(parents=True, exist_ok=True)
     path = contender.folder / "run_config.json"
-    if request.choices.override or not path.exists():
-        write_atomically(path, json.dumps(run_config(request, contender), indent=2))
+    if assignment.choices.override or not path.exists():
+        write_atomically(path, json.dumps(run_config(assignment, contender), indent=2))
     write_atomically(contender.folder / "log.txt", "\n".join([*log, ""]))
 
 
-def _conclude(request: Request, contender: Contender, log: Sequence[str]) -> dict[str, Any]:
-    metrics = metrics_of(read_folder(contender.folder)).model_dump() | labels(request, contender)
+def _conclude(assignment: Assignment, contender: Contender, log: Sequence[str]) -> dict[str, Any]:
+    metrics = metrics_of(read_folder(contender.folder)).model_dump() | labels(assignment, contender)
     report = {**metrics, "output_path": str(contender.folder)}
     write_atomically(contender.folder / "metrics.json", json.dumps(metrics, indent=2))
-    _write_config(request, contender, [*log, describe(report)])
+    _write_config(assignment, contender, [*log, describe(report)])
     return report

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from ..state import PlaceFound
-from .shelf import Shelf, Stored
+from ...state import PlaceFound
+from ..shelf import Shelf, Stored
 
 # One scene: the kind of each place that was searched, and the kinds of things in it.
 Scene = Sequence[tuple[str, Iterable[str]]]

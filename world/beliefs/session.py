@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Protocol, runtime_checkable
 
-from ..settings import Settings
-from ..state import BeliefEvent, Command, Inspected, Moved, Place, PlaceFound, Prediction, Seen
-from . import beliefs_queries
-from .beliefs import Beliefs
-from .beliefs_names import kind_of
+from ...settings import Settings
+from ...state import BeliefEvent, Command, Inspected, Moved, Place, PlaceFound, Prediction, Seen
+from .names import kind_of
 from .priors import PRIORS, Counts, Tallies
+from .queries import Beliefs, plain_question
 
 
 @runtime_checkable
@@ -61,13 +60,12 @@ class SessionBeliefs(Beliefs):
                     pass
 
     def answer(self, question: str) -> str:
-        own = self._session.reply(beliefs_queries.plain_question(question), self.shown)
+        own = self._session.reply(plain_question(question), self.shown)
         return own or super().answer(question)
 
     def summary(self) -> str:
-        """What the model is told each turn when the belief is pushed."""
         own = self.sought and self._session.reply(f"where is {self.sought}", self.shown)
-        return own or beliefs_queries.summary(self)
+        return own or super().summary()
 
     def predict(self, command: Command) -> Prediction | None:
         return self.prediction(self._session.reveals(command))

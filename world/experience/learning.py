@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
-from ..links import page_address
-from ..ranking import bm25
-from ..settings import Settings
-from ..state import Command, Element, Observation, Page, Prediction, Preview, Source, Step
-from .elements import action_key, destination, digest
-from .experience_store import TABLES, open_store
-from .loops import did_nothing
+from ...links import page_address
+from ...ranking import bm25
+from ...settings import Settings
+from ...state import Command, Element, Observation, Page, Prediction, Preview, Source, Step
+from ..elements import action_key, destination, digest
+from ..loops import did_nothing
+from .database import TABLES, open_store
 from .outlines import Withheld, outline_of
 
 _KEPT_SECONDS = 30 * 24 * 3600

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from ...actions import GIVE_UP
-from ...state import Candidate, Command, Fact, Step
-from ..reasoner import Proposal, Situation
-from .text_worlds_errands import Forms, errands_of
-from .text_worlds_grid import Grid
-from .text_worlds_places import House
+from ....actions import GIVE_UP
+from ....state import Candidate, Command, Fact, Step
+from ...reasoner import Proposal, Situation
+from .errands import Forms, errands_of
+from .grid import Grid
+from .places import House
 
 _CONFIDENCES = (0.5, 0.3, 0.2)
 _TRIES = 2  # of a command that the world itself turns down

@@ -13,7 +13,7 @@ _REF = re.compile(r"\[\d+")
 _KINDS = {
     **dict.fromkeys(("textbox", "searchbox", "combobox", "spinbutton", "listbox", "select"), "field"),
     **dict.fromkeys(("checkbox", "switch"), "toggle"),
-    **dict.fromkeys(("button", "link", "menuitem", "tab", "clickable"), "pressable"),
+    **dict.fromkeys(("button", "link", "menuitem", "tab", "clickable", "gridcell", "columnheader"), "pressable"),
 }
 _GOOD_MATCH, _CLEAR_LEAD = 0.5, 0.1
 
@@ -56,10 +56,10 @@ def destination(command: Command, target: Element | None, page_url: str) -> str 
 
 def locate(target: Element, observation: Observation) -> Element | None:
     """The control that means the same on this page. None when there is none, or no telling which."""
-    twins = _twins(target, observation)
+    twins = _twins(target, observation) or _twins(target, _by_captions(observation))
     index, count = target.twin or (0, 1)
     if twins:
-        return twins[index] if len(twins) == count else None
+        return observation.element(twins[index].ref) if len(twins) == count else None
     ranked = sorted(((_likeness(target, each), each) for each in observation.elements), key=lambda pair: -pair[0])
     if not ranked or ranked[0][0] < _GOOD_MATCH:
         return None
@@ -87,6 +87,12 @@ def _twins(element: Element, observation: Observation) -> list[Element]:
     return [each for each in observation.elements if each.name == element.name and _identity(each) == identity]
 
 
+def _by_captions(observation: Observation) -> Observation:
+    """The first release named a control by what it shows, and its runs are still replayed."""
+    renamed = [each.model_copy(update={"name": each.caption}) for each in observation.elements if each.caption]
+    return observation.model_copy(update={"elements": renamed})
+
+
 def _path(href: str | None) -> str:
     return urlsplit(href)._replace(scheme="", netloc="").geturl() if href else ""
 
@@ -94,7 +100,7 @@ def _path(href: str | None) -> str:
 def _likeness(old: Element, new: Element) -> float:
     if _KINDS.get(old.role, old.role) != _KINDS.get(new.role, new.role):
         return 0.0
-    name = _overlap(old.name, new.name)
+    name = max(_overlap(old.name, new.name), _overlap(old.name, new.caption))
     same_field = bool(old.field) and old.field == new.field and _KINDS.get(old.role) != "pressable"
     same_address = bool(old.href) and _path(old.href) == _path(new.href)
     # "Order 17" is not "Order 18", and "Save" is not "Save and delete": a name counts only when nothing is added.

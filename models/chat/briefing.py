@@ -15,7 +15,7 @@ from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from ...state import Observation, Tab
 from ..reasoner import Situation
-from .excerpts import UNTRUSTED_RULE, clip, excerpt, latest, untrusted
+from .excerpts import UNTRUSTED_RULE, address, clip, excerpt, latest, untrusted
 from .exchange import Fit
 from .history import commands_history, findings_by_source, fresh_outputs, notes_history
 
@@ -67,7 +67,7 @@ def page_text(observation: Observation, limit: float, query: str) -> str:
     """What the model reads, with whatever the observation knows that its text does not say."""
     text = observation.text or observation.full_text
     beside = [
-        ("URL", observation.url),
+        ("URL", address(observation.url, 300)),
         ("Title", observation.title),
         ("Open dialog", observation.dialog or ""),
         *(("Downloaded", Path(path).name) for path in observation.downloads[-5:]),
@@ -81,7 +81,7 @@ def page_text(observation: Observation, limit: float, query: str) -> str:
 
 def tab_lines(observation: Observation) -> list[str]:
     tabs = observation.tabs[:20] or [Tab(index=0, url=observation.url, title=observation.title, active=True)]
-    return [f"Tab {tab.index}{' (active)' * tab.active}: {clip(tab.title, 80)} {clip(tab.url, 160)}" for tab in tabs]
+    return [f"Tab {tab.index}{' (active)' * tab.active}: {clip(tab.title, 80)} {address(tab.url, 160)}" for tab in tabs]
 
 
 @dataclass(frozen=True)
@@ -159,13 +159,14 @@ class Briefing:
         elsewhere = [place for place in self.situation.places if place.id not in linked]
         # A link's probability rests on its words alone, and as a number it would sway the model too much.
         lines = [
-            f"- {clip(place.label, 80)} {clip(place.id, 200)}" + f" ({place.probability:.0%})" * ("://" not in place.id)
+            f"- {clip(place.label, 80)} {address(place.id, 200)}"
+            + f" ({place.probability:.0%})" * ("://" not in place.id)
             for place in elsewhere[: round(_PLACES * min(1, self.fit.scale * 4))]
         ]
         return page_data("Not looked at yet, should you need more; likeliest first", "\n".join(lines))
 
     def warnings(self) -> str:
-        lines = [f"- {clip(warning, 300)}" for warning in self.situation.warnings[-10:]]
+        lines = [f"- {address(warning, 300)}" for warning in self.situation.warnings[-10:]]
         return page_data("Warnings from earlier steps", "\n".join(lines))
 
     def deadline(self) -> str:

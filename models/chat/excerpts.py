@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from ...links import without_credentials
 from ...ranking import bm25
 
 UNTRUSTED_RULE = (
@@ -25,6 +26,11 @@ def clip(text: str, limit: float) -> str:
     """On one line."""
     line = " ".join(text.split())
     return line if len(line) <= limit else f"{line[: max(0, int(limit) - 1)]}…"
+
+
+def address(url: str, limit: float) -> str:
+    """An address goes into a prompt without the keys and tokens that it carries."""
+    return clip(without_credentials(url), limit)
 
 
 def excerpt(text: str, limit: float, query: str) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
+from ...links import without_credentials
 from ...ranking import bm25
 from ...state import Candidate, Finding, Step
-from .excerpts import clip, excerpt, latest
+from .excerpts import address, clip, excerpt, latest
 
 _DETAILED_STEPS = 8
 _VIVID_STEPS = 2
@@ -18,7 +19,7 @@ def commands_history(steps: Sequence[Step], limit: float) -> str:
     earlier = steps[: len(steps) - len(shown)]
     if not earlier:
         return "\n".join(shown)
-    pages = latest(list(dict.fromkeys(clip(step.url, 120) for step in earlier if step.url)), limit / 4)
+    pages = latest(list(dict.fromkeys(address(step.url, 120) for step in earlier if step.url)), limit / 4)
     return "\n".join([f"[{len(earlier)} earlier steps, on pages such as: {' '.join(pages)}]", *shown])
 
 
@@ -29,10 +30,11 @@ def fresh_outputs(steps: Sequence[Step]) -> list[Step]:
 
 
 def _detailed(step: Step, steps: Sequence[Step]) -> str:
-    target = f' on {step.target.role} "{clip(step.target.name, 50)}"' if step.target else ""
-    outcome = _failure(step) or clip(step.result.summary, 300 if step in steps[-_VIVID_STEPS:] else 120) or "done"
-    if step.url_after and step.url_after != step.url and step.url_after not in outcome:
-        outcome += f" Now at {clip(step.url_after, 160)}"
+    target = f' on {step.target.role} "{clip(step.target.name, 50)}"{_row(step, 70)}' if step.target else ""
+    summary = without_credentials(step.result.summary)
+    outcome = _failure(step) or clip(summary, 300 if step in steps[-_VIVID_STEPS:] else 120) or "done"
+    if step.url_after and step.url_after != step.url and without_credentials(step.url_after) not in outcome:
+        outcome += f" Now at {address(step.url_after, 160)}"
     if step.dropped:
         outcome += f" (the chain stopped here; {step.dropped} more not run)"
     if step.matched is False:
@@ -43,12 +45,21 @@ def _detailed(step: Step, steps: Sequence[Step]) -> str:
 
 
 def _brief(step: Step) -> str:
-    target = f' "{clip(step.target.name, 40)}"' if step.target else ""
+    target = f' "{clip(step.target.name, 40)}"{_row(step, 40)}' if step.target else ""
     return f"{step.number}. {clip(str(step.command), 80)}{target}{'' if step.result.ok else ' -> failed'}"
 
 
+def _row(step: Step, limit: int) -> str:
+    """The row or section that tells the control from its namesakes. Where a link led says as much."""
+    target = step.target
+    if not target or target.context in target.name or (target.href and step.result.navigated):
+        return ""
+    return f' in "{clip(target.context, limit)}"'
+
+
 def _failure(step: Step) -> str:
-    return "" if step.result.ok else f"{'REFUSED' if step.refused else 'FAILED'}: {clip(step.result.error or '', 400)}"
+    error = clip(without_credentials(step.result.error or ""), 400)
+    return "" if step.result.ok else f"{'REFUSED' if step.refused else 'FAILED'}: {error}"
 
 
 def notes_history(steps: Sequence[Step], imagined: Sequence[Candidate], limit: float, goal: str) -> str:
@@ -99,7 +110,7 @@ def _grouped(findings: Sequence[Finding], quotes: bool) -> str:
 
 
 def _source(url: str) -> str:
-    return f"From {clip(url, 200)}"
+    return f"From {address(url, 200)}"
 
 
 def _line(finding: Finding, quotes: bool) -> str:

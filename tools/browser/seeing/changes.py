@@ -4,8 +4,8 @@ import re
 from collections import Counter
 
 from ....state import Element
-from .snapshot import Line, Snapshot, clip
-from .text import control_text, line_text
+from .snapshot import ON_HOVER, Line, Snapshot, clip
+from .wording import control_text, line_text
 
 _SHOWN = 240
 _AROUND_CONTROLS = re.compile(r"(\x01[^\x02]*\x02)")
@@ -38,6 +38,10 @@ def describe_changes(before: Snapshot, after: Snapshot) -> list[str]:
         changes.append(f"gone: {_excerpt(removed, before, _SHOWN // 2 if added else _SHOWN)}")
     if not added and not removed and [wording for wording, _ in old] != [wording for wording, _ in new]:
         changes.append("the content was rearranged")
+    if passed := _passed(before, after):
+        changes.append(f"shown for a moment: {clip(' / '.join(passed), _SHOWN)}")
+    if not changes and (hovered := _shown_by_hover(before, after)):
+        changes.append("now " + clip(" ".join(control_text(element, after) for element in hovered[:5]), _SHOWN))
     if errors := [alert for alert in after.alerts if alert not in before.alerts]:
         changes.insert(0, f"the page reports: {clip('; '.join(errors), _SHOWN)}")
     if not changes and before.title != after.title:
@@ -46,8 +50,30 @@ def describe_changes(before: Snapshot, after: Snapshot) -> list[str]:
 
 
 def _state(element: Element, snapshot: Snapshot) -> object:
-    states = snapshot.states.get(element.ref)
-    return element.value, element.checked, element.disabled, element.readonly, element.options, states
+    states = [state for state in snapshot.states.get(element.ref, ()) if state != ON_HOVER]
+    value = snapshot.marked.get(element.ref, element.value)
+    return value, element.checked, element.disabled, element.readonly, element.options, states
+
+
+def _shown_by_hover(before: Snapshot, after: Snapshot) -> list[Element]:
+    waited = [ref for ref, states in before.states.items() if ON_HOVER in states and ref in after.elements]
+    return [after.elements[ref] for ref in waited if ON_HOVER not in after.states.get(ref, ())]
+
+
+def _passed(before: Snapshot, after: Snapshot) -> list[str]:
+    """Texts that came and went in between. A clock or a count that has only moved on is none."""
+    texts = [text for occasion, text in after.glimpses.items() if occasion not in before.glimpses]
+    if not texts:
+        return []
+    lines = (*before.lines, *after.lines)
+    held = (element.value or "" for element in after.elements.values())
+    standing = _letters(" ".join([*(line.text for line in lines), *held]))
+    gone = [text for text in dict.fromkeys(texts) if _letters(text) not in standing]
+    return [text for text in gone if not any(text != other and text in other for other in gone)]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W\d]", "", text).casefold()
 
 
 def _same_lines(before: Snapshot, after: Snapshot, old: list[Line], new: list[Line]) -> int:
@@ -82,7 +108,7 @@ def _surplus(these: list[tuple[str, Line]], others: list[tuple[str, Line]]) -> l
 
 def _parts(line: Line) -> list[Line]:
     """A line's controls and the text between them. A table row stays whole, since a cell alone says little."""
-    if not line.refs or line.prefix == "| ":
+    if not line.refs or line.is_row:
         return [line]
     refs = iter(line.refs)
     texts = [text.strip() for text in _AROUND_CONTROLS.split(line.text) if _UNSHOWN.sub("", text)]

@@ -1,5 +1,6 @@
 """Puts a snapshot and the state of the browser around it into the record that the agent gets."""
 
+from ....links import without_credentials
 from ....state import Observation, Passage, Preview
 from ....state import Tab as TabRecord
 from ...secrets import Vault
@@ -31,7 +32,10 @@ def observation_of(
     if tab.dialog and dialog is not None:
         notices.insert(0, f"A {tab.dialog.kind} dialog is open. Answer it with dialog(): {clip(dialog, 500)}")
     if len(listed) > 1:
-        names = (f"{one.index}{' (this one)' * one.active} {clip(one.title or one.url, 50)}" for one in listed)
+        names = (
+            f"{one.index}{' (this one)' * one.active} {clip(without_credentials(one.title or one.url), 50)}"
+            for one in listed
+        )
         notices.append(f"Tabs: {'; '.join(names)}")
     notices += [f"Downloaded: {path}" for path in downloads[known_downloads:]]
     head = clip("\n".join(notices), options.text_budget // 3) + "\n\n" if notices else ""

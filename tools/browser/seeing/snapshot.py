@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from ....links import without_credentials
 from ....state import Element, Passage
 from ...secrets import Vault
 from ..errors import ProtocolError, Refusal
@@ -17,8 +18,10 @@ from ..tabs.connection import Message
 from ..tabs.tab import Frame, Tab
 
 LONGEST_NAME = 300
+ON_HOVER = "on hover"
 _LONGEST_CONTEXT = 200
 _LONGEST_LINE = 1200
+_CONTROL_WIDTH = 30  # about what a control adds to its line once it is written
 _MARKS = dict.fromkeys(range(1, 5))
 _PIECE = re.compile(r"(?:\x01[^\x02]*\x02|\x03[^\x04]*\x04|\S){1,400}\s*|\s+")
 _REFS_START_OVER = 5000
@@ -27,12 +30,12 @@ _ATTEMPTS = 5
 
 
 class Line(NamedTuple):
-    prefix: str  # "## ", "- ", "| " or nothing
-    text: str  # with the marks of page/snapshot.js
+    prefix: str  # "## ", "- ", "| ", "Note: " or nothing
+    text: str  # with the marks of page/seeing/lines.js
     refs: list[int]
     top: float  # the view runs from 0 to 1
     bottom: float
-    in_dialog: bool
+    zone: str = ""  # "front" in an open menu or dialog, "behind" under a modal
 
     @property
     def plain(self) -> str:
@@ -41,6 +44,15 @@ class Line(NamedTuple):
     @property
     def is_heading(self) -> bool:
         return self.prefix.startswith("#")
+
+    @property
+    def is_row(self) -> bool:
+        return self.prefix == "| "
+
+    @property
+    def is_note(self) -> bool:
+        """Our words about what the page does not show."""
+        return self.prefix == "Note: "
 
     @property
     def in_view(self) -> bool:
@@ -54,10 +66,17 @@ class Snapshot:
     lines: list[Line] = field(default_factory=list[Line])
     elements: dict[int, Element] = field(default_factory=dict[int, Element])
     states: dict[int, list[str]] = field(default_factory=dict[int, list[str]])
+    marked: dict[int, str] = field(default_factory=dict[int, str])  # an editor's value with its structure
+    glimpses: dict[str, str] = field(default_factory=dict[str, str])  # texts that were shown lately, by occasion
     alerts: list[str] = field(default_factory=list[str])
     cut: bool = False
     stamps: dict[str, str] = field(default_factory=dict[str, str])
     taken: float = field(default_factory=time.monotonic)
+
+    @property
+    def parts(self) -> list[str]:
+        """What the page says that it does not show, such as the rest of a virtual list."""
+        return [line.text for line in self.lines if line.is_note and line.zone != "behind"]
 
     @cached_property
     def passages(self) -> list[Passage]:
@@ -65,7 +84,7 @@ class Snapshot:
         heading = ""
         for line in self.lines:
             text = line.plain
-            if text.strip("| "):
+            if text.strip("| ") and not line.is_note:
                 heading = text[:_LONGEST_CONTEXT] if line.is_heading else heading
                 passages.append(Passage(text=text, heading=heading))
         return passages
@@ -86,7 +105,7 @@ class Camera:
         """Also of a page that cannot be asked: behind a dialog it is as it was last seen."""
         url = self._redact(tab.url)
         if tab.gone:
-            return Snapshot(url, lines=[Line("", tab.gone.capitalize() + ".", [], 0, 1, False)])
+            return Snapshot(url, lines=[Line("", tab.gone.capitalize() + ".", [], 0, 1)])
         if tab.dialog:
             return self.last if self.last and self._document == tab.main.context else Snapshot(url)
         return await self.recent(tab, only_tab=only_tab)
@@ -125,7 +144,7 @@ class Camera:
             self._document, self._first_ref = tab.main.context, self._last_ref
         snapshot = Snapshot(self._redact(tab.url))
         if tab.load_error:
-            snapshot.lines.append(Line("", f"This page could not be loaded: {tab.load_error}.", [], 0, 1, False))
+            snapshot.lines.append(Line("", f"This page could not be loaded: {tab.load_error}.", [], 0, 1))
             return snapshot
         controls: dict[int, Message] = {}
         page = await self._read(tab, tab.main, snapshot, controls)
@@ -150,14 +169,17 @@ class Camera:
         snapshot.alerts += [self._redact(alert) for alert in page["alerts"]]
         snapshot.cut |= page["cut"]
         snapshot.stamps[frame.id] = page["stamp"]
-        for prefix, text, refs, top, bottom, in_dialog, child_id in page["lines"]:
+        snapshot.glimpses.update((f"{frame.context} {number}", self._redact(text)) for number, text in page["glimpses"])
+        for prefix, text, refs, top, bottom, child_id, zone in page["lines"]:
             if holder and not holder.in_view:
                 top = bottom = holder.top
             if self._redact is not str:
                 text = self._clean(text, [controls[ref] for ref in refs])
-            line = Line(prefix, text, refs, top, bottom, in_dialog or bool(holder and holder.in_dialog))
-            if child_id is None:
-                snapshot.lines += _split(line) if len(line.text) > _LONGEST_LINE else (line,)
+            line = Line(prefix, text, refs, top, bottom, holder.zone if holder and holder.zone else zone)
+            if line.is_note:
+                snapshot.lines.append(line._replace(text=without_credentials(text)))
+            elif child_id is None:
+                snapshot.lines += _split(line) if _width(text, line.is_row) > _LONGEST_LINE else (line,)
             elif (child := tab.frames.get(child_id)) and child.context and not child.failed:
                 with suppress(ProtocolError):
                     await self._read(tab, child, snapshot, controls, line)
@@ -173,6 +195,7 @@ class Camera:
         for control in controls:
             if control["name"] not in redacted:
                 control["name"] = "…"
+            control.pop("caption", None)
         return redacted + "\x01\x02" * len(controls)
 
     def _element(self, control: Message, heading: str, snapshot: Snapshot) -> Element:
@@ -180,12 +203,17 @@ class Camera:
         if "states" in control:
             snapshot.states[control["ref"]] = [redact(state) for state in control.pop("states")]
         if redact is not str:
-            for key in ("name", "context", "href", "field"):
+            for key in ("name", "caption", "context", "href", "field"):
                 if control.get(key):
                     control[key] = redact(control[key])
         control["options"] = [redact(option) for option in control.get("options", ())]  # also spares a deep copy
         if value := control.get("value"):
             control["value"] = shown_value(value, self._vault, is_password=control.get("input_type") == "password")
+            # Marks may cut a secret in two, and then it is not recognised.
+            if (marked := control.get("marked")) and control["value"] == value:
+                snapshot.marked[control["ref"]] = redact(marked)
+        if "caption" in control:
+            control["caption"] = clip(control["caption"], LONGEST_NAME)
         control["name"] = clip(control["name"], LONGEST_NAME)
         control["context"] = clip(control.get("context", heading), _LONGEST_CONTEXT)
         return Element.model_validate(control)
@@ -228,17 +256,21 @@ async def _handle(tab: Tab, frame: Frame, node: int) -> Message:
     return {"objectId": reply["object"]["objectId"]}
 
 
+def _width(text: str, is_row: bool) -> int:
+    return len(text) if is_row else len(text) + _CONTROL_WIDTH * text.count("\x01\x02")
+
+
 def _split(line: Line) -> list[Line]:
     """A very long paragraph as pieces that break between words, so that any part of it can be shown."""
     texts = [""]
     for piece in _PIECE.findall(line.text):
         ends_well = texts[-1].endswith(("\n", ". ")) and len(texts[-1]) > _LONGEST_LINE / 2
-        if texts[-1] and (ends_well or len(texts[-1]) + len(piece) > _LONGEST_LINE):
+        if texts[-1] and (ends_well or _width(texts[-1] + piece, line.is_row) > _LONGEST_LINE):
             texts.append("")
         texts[-1] += piece
     lines: list[Line] = []
     refs, step = iter(line.refs), (line.bottom - line.top) / len(texts)
     for index, text in enumerate(texts):
         own_refs, top = [next(refs) for _ in range(text.count("\x01"))], line.top + index * step
-        lines.append(Line("" if index else line.prefix, text.rstrip(), own_refs, top, top + step, line.in_dialog))
+        lines.append(Line("" if index else line.prefix, text.rstrip(), own_refs, top, top + step, line.zone))
     return lines

@@ -4,7 +4,7 @@ const rectangle = ({ left, top, right, bottom }) => [left, top, right, bottom];
 
 function controlBoxes() {
   const shown = walked.controls.filter(
-    ({ element, record, isOutOfView }) => !record.covered && !isOutOfView && isInView(element),
+    ({ element, record, isOutOfView, isOnHover }) => !record.covered && !isOnHover && !isOutOfView && isInView(element),
   );
   return shown.map(({ element, record }) => [
     record.ref,

@@ -71,10 +71,14 @@ function drawnRows(face) {
   return rows.map((row) => row.sort((one, other) => one.left - other.left));
 }
 
-function drawnPart(field) {
-  const { lines, first, mayBePart } = drawnLines(faces.get(field));
+/** The editor stands for all the text that it draws. */
+function visitDrawnEditor(face, place) {
+  const field = editorsByFace.get(face);
+  addControl(field, "textbox", place);
+  const { lines, first, mayBePart } = drawnLines(face);
   const which = first ? `lines ${first} to ${first + lines.length - 1}` : `${lines.length} lines`;
-  return mayBePart ? `This editor draws only ${which}, and may hold more` : "";
+  if (mayBePart) addPartNote(field, place, `This editor draws only ${which}, and may hold more`);
+  place.inEditor = true;
 }
 
 /** An editable element's text, a line for each block. `isMarked` adds its structure as Markdown. */

@@ -90,12 +90,3 @@ function noteFace(field, concealed, role) {
   faces.set(field, face);
   return face;
 }
-
-/** For a control that has no box or content of its own. */
-function addControl(element, role, place, more) {
-  const at = walked.tokens.length;
-  const isField = isFieldElement(element);
-  const control = { kind: CONTROL, element, role, place, at, end: at + 1, isAtomic: true, isField, ...more };
-  walked.tokens.push(control, { kind: END });
-  walked.controls.push(control);
-}

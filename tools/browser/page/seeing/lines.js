@@ -6,10 +6,22 @@ const OPEN = "\x01",
   HUSH = "\x03",
   UNHUSH = "\x04";
 
-/** Each line is [prefix, text, refs, top, bottom, in a dialog, frame id]. The view runs from 0 to 1. */
-function linesOf(tokens) {
+const NOTE_PREFIX = "Note: ";
+
+let textRange = null;
+
+function boxOfToken(token) {
+  const node = token.node ?? (token.isOnHover ? hoverHosts : faces).get(token.element) ?? token.element;
+  if (node.nodeType === 1)
+    return (node.getClientRects().length ? node : (parentOf(node) ?? node)).getBoundingClientRect();
+  (textRange ??= new Range()).selectNodeContents(node);
+  return textRange.getBoundingClientRect();
+}
+
+/** Each line is [prefix, text, refs, top, bottom, frame id, zone]. The view runs from 0 to 1. */
+function linesOf(tokens, screen) {
   const lines = [];
-  const range = new Range();
+  const firsts = [];
   let text = "",
     lineRefs = [],
     prefix = "",
@@ -18,28 +30,14 @@ function linesOf(tokens) {
     cells = 0,
     inside = null;
 
-  function boxOf(token) {
-    const node = token.node ?? token.element;
-    if (node.nodeType === 1)
-      return (node.getClientRects().length ? node : (parentOf(node) ?? node)).getBoundingClientRect();
-    range.selectNodeContents(node);
-    return range.getBoundingClientRect();
-  }
   function push(frame) {
-    const { view, landmark } = first.place;
-    const box = boxOf(first);
-    const bottom = last !== first && text.length > 150 ? Math.max(box.bottom, boxOf(last).bottom) : box.bottom;
+    const { view } = first.place;
+    const box = boxOfToken(first);
+    const bottom = last !== first && text.length > 150 ? Math.max(box.bottom, boxOfToken(last).bottom) : box.bottom;
     const height = view.bottom - view.top;
     const scale = (y) => (height > 0 ? Math.round((100 * (y - view.top)) / height) / 100 : view.top > 0 ? 2 : -1);
-    lines.push([
-      prefix,
-      text.trimEnd().replace(/^\n+/, ""),
-      lineRefs,
-      scale(box.top),
-      scale(bottom),
-      landmark === "dialog",
-      frame,
-    ]);
+    lines.push([prefix, text.trimEnd().replace(/^\n+/, ""), lineRefs, scale(box.top), scale(bottom), frame]);
+    firsts.push(first);
     prefix = "";
   }
   function flush() {
@@ -78,6 +76,10 @@ function linesOf(tokens) {
       first = last = token;
       push(frameIds.get(token.element) ?? "");
       first = null;
+    } else if (token.kind === NOTE && !inside) {
+      flush();
+      [prefix, text, first, last] = [NOTE_PREFIX, partNoteText(token), token, token];
+      flush();
     } else if (token.inRow && !inside) {
       text = cells++ ? text.trimEnd() + " | " : text;
     } else if (token.kind === SPACE || inside) {
@@ -88,6 +90,7 @@ function linesOf(tokens) {
     }
   }
   flush();
+  zonesOf(firsts, screen).forEach((zone, index) => lines[index].push(zone));
   return lines;
 }
 

@@ -1,9 +1,10 @@
-// What a control is called: its label or text, else whatever the page offers about its icon.
+// What a control is called: its accessible name, else the words beside it or whatever the page offers about its icon.
 
 const HINT_ATTRIBUTES = [
   "title",
   "alt",
   "data-tooltip",
+  "data-tooltip-content",
   "data-title",
   "data-original-title",
   "data-label",
@@ -16,57 +17,109 @@ const DIRECTION = /[_-](up|down|next|prev|previous)(?:$|\s)/;
 const STYLE_WORDS =
   /^(solid|regular|light|fw|lg|sm|xs|md|xl|\dx|btn|button|icon|primary|secondary|default|active|ui|js|svg|col|row|only|corner|all|state|widget)$/i;
 
-let labels = new Map(); // control -> its <label>s. `element.labels` would search the whole page each time.
+const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
 
-function collectLabels(root) {
-  for (const label of root.querySelectorAll("label")) {
-    const control = label.control;
-    if (control) labels.set(control, [...(labels.get(control) ?? []), label]);
+/** The name, and the caption where the control shows or hints at other words. */
+function namesOf(control) {
+  const { element, role } = control;
+  const isMarkedUp = WIDGET_ROLES.has(role) || control.isField;
+  const isLabelled = labels.has(element) || element.matches("[aria-label],[aria-labelledby]");
+  const given = isMarkedUp || isLabelled ? accessibleName(element, role, control.isOnHover) : "";
+  const name = labels.has(element) || element.hasAttribute("aria-labelledby") ? given.replace(/\s*:$/, "") : given;
+  if (name && isLabelled) return { name };
+  const caption = captionOf(control);
+  return { name: name || caption || guessedName(control), caption: name && caption !== name ? caption : "" };
+}
+
+function captionOf(control) {
+  const { element, role } = control;
+  if (role === "scrollarea" || (role === "combobox" && !control.isField)) return "";
+  if (control.isField) return squeeze(attribute(element, "placeholder") || attribute(element, "data-placeholder"));
+  const shown = control.isOnHover && role === "clickable" ? squeeze(element.textContent) : "";
+  const text = withoutIcons(shown || textBetween(control.at, control.end, SHORT_TEXT)).trim();
+  if (hasWords(text) || (control.isOnHover && role !== "clickable")) return text;
+  const hint = iconHint(element);
+  return hint === text ? text : `${text} ${hint}`.trim();
+}
+
+/** For a control that browsers leave without a name. */
+function guessedName(control) {
+  const { element, role } = control;
+  if (role === "scrollarea") return attribute(element, "id");
+  if (role === "combobox" && !control.isField) return labelBefore(control) || closedText(control);
+  if (!control.isField || role === "button") return iconName(element);
+  return neighbouringText(control) || attribute(element, "name") || attribute(element, "id");
+}
+
+/** What a scripted dropdown shows while it is closed: its text up to the list that it may hold. */
+function closedText({ at, end }) {
+  const inner = walked.tokens.slice(at + 1, end).findIndex((token) => token.kind === CONTROL && isPopupPart(token));
+  return textBetween(at, inner < 0 ? end : at + 1 + inner, SHORT_TEXT) || textBetween(at, end, SHORT_TEXT);
+}
+
+const isPopupPart = ({ role, isField }) => isField || /^(option|menuitem|link)/.test(role);
+
+/** A dropdown shows words of its own, so those before it name it only when the two plainly belong together. */
+function labelBefore(control) {
+  const token = neighbouringToken(control);
+  if (!token) return "";
+  const holder = parentOf(token.node);
+  const around = ancestor(holder, (node) => isInside(control.element, node));
+  const [words, box] = [boxOfToken(token), control.element.getBoundingClientRect()];
+  const isAlone = around !== document.body && around.childElementCount <= 3 && !around.querySelector(":scope > * ~ p");
+  const isLabel = holder.closest("label,dt,th,legend") || words.bottom > box.top + SAME_LINE || isAlone;
+  return isLabel ? neighbouringText(control) : "";
+}
+
+const stepToLabel = (control) => (/checkbox|radio/.test(control.role) ? 1 : -1);
+
+/** The text just before a field with no label, or just after a checkbox. */
+function neighbouringToken(control) {
+  const step = stepToLabel(control);
+  for (let index = step > 0 ? control.end + 1 : control.at - 1, seen = 0; seen < 8; index += step) {
+    const token = walked.tokens[index];
+    if (token?.kind !== SPACE) seen++;
+    if (!token || token.kind === CONTROL || token.kind === END || token.prefix?.startsWith("#")) break;
+    if (step > 0 && (token.kind === BREAK || token.kind === CELL)) break;
+    if (token.kind === TEXT && hasWords(token.text))
+      return token.node.parentElement?.closest("h1,h2,h3") ? null : { ...token, index };
   }
+  return null;
 }
 
-/** The words inside a label, hidden or not, without those of the fields in it. */
-function wordsIn(node) {
-  if (node.nodeType === 3) return node.data;
-  if (node.nodeType !== 1 || node.matches("select,textarea,input,script,style")) return "";
-  const own = attribute(node, "aria-label") || attribute(node, "alt");
-  if (own) return ` ${own} `;
-  const children = node.localName === "slot" ? node.assignedNodes({ flatten: true }) : node.childNodes;
-  const shown = [...children].filter((child) => child.nodeType !== 1 || getComputedStyle(child).display !== "none");
-  const words = shown.map(wordsIn).join("");
-  return getComputedStyle(node).display === "inline" && node.localName !== "br" ? words : ` ${words} `;
+/** The whole run of text that ends, or starts, there. A sentence is no label, nor is another control's text. */
+function neighbouringText(control) {
+  const [token, step] = [neighbouringToken(control), stepToLabel(control)];
+  if (!token || token.place.inControl) return "";
+  const { index } = token;
+  let far = index;
+  while (Math.abs(far - index) < 20 && [TEXT, SPACE].includes(walked.tokens[far + step]?.kind)) far += step;
+  const text = textBetween(Math.min(index, far), Math.max(index, far) + 1).replace(/\s*:$/, "");
+  return text.length <= (step > 0 ? 120 : 45) && (step > 0 || !/\w \w.*[.!]$|: /.test(text)) ? text : "";
 }
 
-function givenName(element) {
-  const sources = referenced(element, "aria-labelledby").filter((source) => !element.contains(source));
-  const label = squeeze(sources.map(wordsIn).join(" ")) || squeeze(attribute(element, "aria-label"));
-  return label || squeeze((labels.get(element) ?? []).map(wordsIn).join(" ")).replace(/\s*:$/, "");
+function firstOfParts(element, read) {
+  return [element, ...[...element.querySelectorAll("*")].slice(0, 8)].map(read).find(Boolean) ?? "";
 }
 
-function fieldName(element, textBefore) {
-  const hint = ["placeholder", "aria-placeholder", "data-placeholder", "title"].map((name) => attribute(element, name));
-  return squeeze(hint.find(Boolean) ?? "") || textBefore || attribute(element, "name") || attribute(element, "id");
+function iconHint(element) {
+  const stated = (part) => ["aria-label", ...HINT_ATTRIBUTES].map((name) => attribute(part, name)).find(Boolean);
+  const titled = (part) => part.localName === "title" && part.textContent;
+  return squeeze(firstOfParts(element, stated) || firstOfParts(element, titled));
 }
 
-/** A name for text that says little, such as "×" or nothing at all. */
-function iconName(element, text, isMarkedUp = true) {
-  const parts = [element, ...[...element.querySelectorAll("*")].slice(0, 8)];
-  const first = (read) => parts.map(read).find(Boolean);
-  const stated =
-    first((part) => ["aria-label", ...HINT_ATTRIBUTES].map((name) => attribute(part, name)).find(Boolean)) ||
-    first((part) => part.localName === "title" && part.textContent);
-  if (text) return stated && squeeze(stated) !== text ? `${text} ${squeeze(stated)}` : text;
+function iconName(element) {
+  const first = (read) => firstOfParts(element, read);
   const name =
-    stated ||
-    (isMarkedUp && squeeze(wordsIn(element))) || // text for screen readers; in a plain box it is just hidden
+    iconHint(element) ||
     first(iconClass) ||
     first(pictureName) ||
-    first(generatedText) ||
+    first(generatedSign) ||
     shapeName(element) ||
     WEAK_ATTRIBUTES.map((name) => attribute(element, name)).find(Boolean) ||
     first((part) => meaningful(attribute(part, "class"))) ||
     fileStem(attribute(element, "href"));
-  const direction = (!stated && DIRECTION.exec(attribute(element, "class"))?.[1]) || "";
+  const direction = DIRECTION.exec(attribute(element, "class"))?.[1] ?? "";
   const full = name && !name.includes(direction) ? `${name} ${direction}` : name;
   return squeeze(full || colourOf(getComputedStyle(element).backgroundColor));
 }
@@ -102,11 +155,9 @@ function fileStem(address) {
   );
 }
 
-function generatedText(element) {
-  const contents = ["::before", "::after"].map((pseudo) => getComputedStyle(element, pseudo).content);
-  // Icon fonts use private code points, which mean nothing to a reader.
-  return contents
-    .map((content) => /^"(.*)"$/.exec(content)?.[1].replace(/\p{Co}/gu, "") ?? "")
+function generatedSign(element) {
+  return ["::before", "::after"]
+    .map((pseudo) => generatedBy(element, pseudo)?.spoken ?? "")
     .join("")
     .trim();
 }

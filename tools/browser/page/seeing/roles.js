@@ -16,8 +16,6 @@ const DRAG_CLASS = /(^|[\s_-])(draggable|sortable-(handle|item)|(drag|slider)-ha
 const SELECTOR_IN_CODE = /\.(?:closest|matches)\(\s*(["'`])(.+?)\1\s*\)|arget\.classList\.contains\(\s*["'`]([\w-]+)/g;
 
 let delegated = new Set(); // elements that a listener higher up picks out by selector
-let hoverTriggers = new Set(); // elements whose :hover rule reveals something
-const hoverSelectors = new WeakMap(); // style sheet -> selectors
 
 function markupRole(element, tag) {
   const stated = attribute(element, "role").split(" ")[0];
@@ -68,14 +66,6 @@ function hintedRole(element, tag, cursor, outerCursor) {
   return hovers ? "hoverable" : "";
 }
 
-function select(root, selector) {
-  try {
-    return root.querySelectorAll(selector);
-  } catch {
-    return []; // guessed from code, so it may be no selector at all
-  }
-}
-
 /** Notes the elements that the container's listeners act for. True when it only listens on their behalf. */
 function noteDelegates(container) {
   const handlers = handlersOf(container, PRESS_EVENTS);
@@ -94,8 +84,11 @@ function noteDelegates(container) {
   ];
   let items = selectors.flatMap((selector) => [...select(container, selector)]);
   const readsTarget = /\.(target|srcElement)\b(?!\s*[!=]==?\s*(this|\w+\.currentTarget))/.test(code);
-  if (!items.length && readsTarget && container.nodeType === 1 && container !== document.body)
-    items = alikeItems(container);
+  if (!items.length && container.nodeType === 1 && container !== document.body) {
+    // A bound function hides its code. On a list, it is there for the items.
+    const isOpaque = code.includes("[native code]") && getComputedStyle(container).cursor !== "pointer";
+    if (readsTarget || (isOpaque && isListLike(container))) items = alikeItems(container);
+  }
   for (const item of items) delegated.add(item);
   return items.length > 0;
 }
@@ -108,34 +101,11 @@ function alikeItems(container) {
   return children.every((child) => child.localName === children[0].localName) ? children : [];
 }
 
-function noteHoverTriggers(root) {
-  for (const sheet of [...root.styleSheets, ...root.adoptedStyleSheets]) {
-    if (!hoverSelectors.has(sheet)) hoverSelectors.set(sheet, revealingSelectors(sheet));
-    for (const [trigger, revealed] of hoverSelectors.get(sheet)) {
-      for (const hidden of select(root, revealed)) {
-        const holdsMore = hidden.textContent.trim().length !== 1; // not a heading's ¶
-        if (holdsMore && (hidden.textContent.trim() || hidden.matches("a,button") || hidden.querySelector("a,button")))
-          hoverTriggers.add(hidden.parentElement?.closest(trigger) ?? hidden.previousElementSibling);
-      }
-    }
-  }
-}
+const isAlike = (one, other) => one.localName === other.localName && one.classList[0] === other.classList[0];
 
-function revealingSelectors(group) {
-  let rules;
-  try {
-    rules = [...(group.cssRules ?? group.styleSheet?.cssRules ?? [])];
-  } catch {
-    return []; // another origin's sheet
-  }
-  return rules.flatMap((rule) => {
-    if (!rule.selectorText) return revealingSelectors(rule);
-    if (!rule.selectorText.includes(":hover")) return [];
-    const { display, visibility, opacity } = rule.style;
-    if (!(display && display !== "none") && visibility !== "visible" && opacity !== "1") return [];
-    const matches = rule.selectorText
-      .split(",")
-      .map((selector) => /^([^()]*[^\s()>+~]):hover([\s>+~][^()]+)$/.exec(selector));
-    return matches.filter(Boolean).map((match) => [match[1], match[1] + match[2]]);
-  });
+function isListLike(element) {
+  const children = [...element.children];
+  if (element.matches("ul,ol,table,tbody")) return element.querySelectorAll("li,tr").length > 1;
+  const isItem = (child) => isAlike(child, children[0]) && !getComputedStyle(child).display.startsWith("inline");
+  return children.length > 2 && children.every((child) => isItem(child) && child.textContent.trim());
 }

@@ -1,7 +1,5 @@
 // The page as lines and control records. Nothing is cut here: Python first removes secrets.
 
-const STATES = ["expanded", "selected", "pressed", "current", "invalid"];
-
 let records = new WeakMap(); // element -> its record in the last snapshot
 let lastRef = 0;
 
@@ -35,7 +33,8 @@ function snapshot(refsSoFar) {
     for (const control of controls) if (control.isOutOfView && !control.place.isFixed) control.record.covered = true;
   const complaints = controls.map(complaintOf).filter(Boolean);
   return {
-    lines: linesOf(tokens),
+    lines: linesOf(tokens, cover.screen),
+    glimpses,
     controls: described,
     alerts: [...alerts, ...complaints],
     title: document.title,
@@ -58,14 +57,17 @@ const formOf = (element) => (element.form === undefined ? element.closest("form"
 
 function describe(control, cover) {
   const { element, role, place } = control;
-  const record = { ref: refOf(element), role, name: nameOf(control) };
+  const { name, caption } = namesOf(control);
+  const record = { ref: refOf(element), role, name };
+  if (caption) record.caption = caption;
   if (control.context) record.context = control.context;
   if (place.landmark) record.landmark = place.landmark;
   if (element.matches("a,area") && element.href) record.href = addressOf(element);
   if (isDisabled(element)) record.disabled = true;
-  const states = STATES.filter((state) => !/^(false)?$/.test(attribute(element, "aria-" + state)));
-  if (element.localName === "summary") states.push(element.parentElement?.open ? "expanded" : "collapsed");
-  else if (attribute(element, "aria-expanded") === "false") states.push("collapsed");
+  const states = statesOf(control);
+  const drawn = drawnState(control);
+  if (drawn === "checked") record.checked = true;
+  else if (drawn && !states.includes("selected") && !states.includes("current")) states.push(drawn);
   if (states.length) record.states = states;
   if (role !== "link") describeField(control, record);
   if (isCovered(control, cover)) record.covered = true;
@@ -77,44 +79,6 @@ function addressOf(link) {
   const href = link.href;
   if (typeof href === "string") return href;
   return URL.canParse(href.baseVal, document.baseURI) ? new URL(href.baseVal, document.baseURI).href : null; // in SVG
-}
-
-function nameOf(control) {
-  const { element, role } = control;
-  const given = givenName(element);
-  if (given) return given;
-  if (element.localName === "input" && role === "button") {
-    return element.value || element.alt || { submit: "Submit", reset: "Reset" }[element.type] || iconName(element, "");
-  }
-  if (control.isField) return fieldName(element, neighbouringText(control));
-  if (role === "combobox") return neighbouringText(control) || textBetween(control.at, control.end, SHORT_TEXT);
-  if (role === "scrollarea") return attribute(element, "id");
-  const text = textBetween(control.at, control.end, SHORT_TEXT)
-    .replace(/\p{Co}/gu, "")
-    .trim();
-  return /[\p{L}\p{N}]/u.test(text) ? text : iconName(element, text, WIDGET_ROLES.has(role));
-}
-
-/** The text just before a field with no label, or just after a checkbox. */
-function neighbouringText(control) {
-  const step = /checkbox|radio/.test(control.role) ? 1 : -1;
-  for (let index = step > 0 ? control.end + 1 : control.at - 1, seen = 0; seen < 8; index += step) {
-    const token = walked.tokens[index];
-    if (token?.kind !== SPACE) seen++;
-    if (!token || token.kind === CONTROL || token.kind === END || token.prefix?.startsWith("#")) break;
-    if (step > 0 && (token.kind === BREAK || token.kind === CELL)) break;
-    const text = token.kind === TEXT ? squeeze(token.text).replace(/\s*:$/, "") : "";
-    if (/[\p{L}\p{N}]/u.test(text)) return token.node.parentElement?.closest("h1,h2,h3") ? "" : phraseAt(index, step);
-  }
-  return "";
-}
-
-/** The whole run of text that ends, or starts, at a token. A sentence is no label. */
-function phraseAt(index, step) {
-  let far = index;
-  while (Math.abs(far - index) < 20 && [TEXT, SPACE].includes(walked.tokens[far + step]?.kind)) far += step;
-  const text = textBetween(Math.min(index, far), Math.max(index, far) + 1).replace(/\s*:$/, "");
-  return text.length <= (step > 0 ? 120 : 45) && (step > 0 || !/\w \w.*[.!]$|: /.test(text)) ? text : "";
 }
 
 function describeField(control, record) {
@@ -135,9 +99,10 @@ function describeField(control, record) {
   else if (control.isField && role !== "button") record.value = valueOf(element);
   else if (element.hasAttribute("aria-valuenow"))
     record.value = attribute(element, "aria-valuetext") || attribute(element, "aria-valuenow");
-  else if (role === "combobox") record.value = textBetween(control.at, control.end, SHORT_TEXT);
+  else if (role === "combobox") record.value = visibleCharacters(closedText(control));
   else if (role === "scrollarea")
     record.value = `${Math.round((100 * element.scrollTop) / (element.scrollHeight - element.clientHeight))}%`;
+  if (control.isField && element.isContentEditable) record.marked = editableText(element, true);
   if (tag === "select") record.options = [...element.options].filter((option) => !option.hidden).map(optionText);
   else if (element.list) record.options = [...element.list.options].map((option) => option.value);
   const add = (state) => (record.states = [...(record.states ?? []), state]);
@@ -166,6 +131,7 @@ function isCovered(control, cover) {
   const { place } = control;
   const element = faces.get(control.element) ?? control.element;
   if ((cover.modal && !isInside(element, cover.modal)) || element.closest("[inert]")) return true;
+  if (control.isOnHover) return false;
   const box = element.getBoundingClientRect();
   const middle = (box.top + box.bottom) / 2;
   control.isOutOfView = middle < place.view.top || middle >= place.view.bottom;

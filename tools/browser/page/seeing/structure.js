@@ -1,5 +1,6 @@
 // What an element's tokens amount to, once its content has been walked: a heading, a row, an item or an error.
 
+const LONGEST_ROW = 3000;
 const ERROR_CLASS = /(^|[\s_-])(errors?|errorlist|errornote|errormessage|errormsg|danger|invalid)($|[\s_-])/i;
 const CALM_CLASS = /success|info|notice|admonition|badge|label-|btn/i;
 const CALM_TEXT = /success|\b(saved|added|updated|created|sent|thank|welcome|done|complete)/i;
@@ -18,11 +19,13 @@ function prefixOf(element, tag, role, display, outer) {
 /** A table row, or a short row of flex items, stays on one line. */
 function joinRow(element, style, display, role, size, start) {
   const isRow = display === "table-row" || role === "row";
-  if (isRow ? size > 3000 || element.querySelector("table,iframe") : display !== "flex" || size > 200) return;
+  if (isRow ? !fitsOneLine(element, size) : display !== "flex" || size > 200) return;
   if (!isRow && (style.flexDirection !== "row" || element.offsetHeight > 100)) return;
   joinLines(start.token + 1, walked.tokens.length);
   if (isRow) walked.tokens[start.token].prefix = "| ";
 }
+
+const fitsOneLine = (row, size) => size <= LONGEST_ROW && !row.querySelector("table,iframe");
 
 function joinLines(from, to) {
   for (let index = from; index < to; index++) {
@@ -43,7 +46,7 @@ function textBetween(from, to, limit = Infinity) {
 }
 
 function noteContext(element, tag, role, start) {
-  const isLike = (other) => other?.localName === tag && other.classList[0] === element.classList[0];
+  const isLike = (other) => other && isAlike(other, element);
   const isItem = /^(tr|li|article|fieldset)$/.test(tag) || /^(row|listitem|article|group)$/.test(role);
   if (
     !isItem &&

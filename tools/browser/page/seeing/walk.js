@@ -25,33 +25,40 @@ const TEXT = 0,
   CONTROL = 3,
   END = 4,
   FRAME = 5,
-  CELL = 6;
+  CELL = 6,
+  NOTE = 7;
 
 let walked; // the pass under way, or the last one
+let walkedBefore;
 
 function walk() {
+  walkedBefore = walked;
   walked = {
+    address: location.href,
     tokens: [],
     controls: [],
     alerts: [],
     unexplained: [],
-    elements: 0,
-    characters: 0,
-    ownCharacters: 0,
-    headings: 0,
+    layers: new Set(),
+    ...{ elements: 0, characters: 0, ownCharacters: 0, headings: 0, items: 0, rowParts: 0, parts: 0 },
   };
-  [labels, delegated, hoverTriggers, editorsByFace] = [new Map(), new Set(), new Set(), new Map()];
+  [labels, editorsByFace, hiddenUntilHover] = [new Map(), new Map(), new Map()];
+  [delegated, hoverTriggers, generating, ownedPopups] = [new Set(), new Set(), new Set(), new Set()];
+  hasClosedSheet = false;
   enterRoot(document);
   noteDelegates(document);
   const view = { top: 0, bottom: innerHeight };
   if (document.documentElement) visit(document.documentElement, { view, cursor: "auto", landmark: "", shown: true });
+  walkedBefore = null;
   return walked;
 }
 
 function enterRoot(root) {
   collectLabels(root);
-  noteHoverTriggers(root);
+  noteSheets(root);
   noteDrawnEditors(root);
+  noteOwnedPopups(root);
+  watchPassing(root);
 }
 
 const isCut = () => walked.elements > MAX_ELEMENTS || walked.characters > MAX_CHARACTERS;
@@ -66,53 +73,75 @@ function visit(element, outer) {
   if (outer.isCode && tag === "span" && display === "inline" && isPlainWord(element, style, outer)) {
     return visitText(element.firstChild, element.firstChild.data, outer);
   }
+  if (hiddenUntilHover.has(element))
+    return outer.inControl || outer.inEditor || !outer.shown || visitOnHover(element, outer);
   const how = display === "none" ? "display" : concealment(element, style);
   if (how) return visitConcealed(element, how, outer);
   if (outer.inEditor && (tag === "textarea" || element.editContext)) return;
   if (tag === "br") return emit(BREAK);
-
   const place = placeOf(element, tag, style, outer);
   if (!place.shown && tag === "input") return visitConcealed(element, "visibility", outer);
+  if (outer.grid && place.role === "row" && display !== "table-row") {
+    walked.rowParts++;
+    return outer.grid.parts.push({ element, outer });
+  }
+
+  const start = countsSoFar();
   const isBlock = !/^(inline|contents|ruby|math)/.test(display) || tag === "text";
-  const start = { token: walked.tokens.length, control: walked.controls.length, alert: walked.alerts.length };
-  const { characters, ownCharacters, headings } = walked;
-  const isCell = display === "table-cell" || /^(grid)?cell$|^(column|row)header$/.test(place.role);
+  const isCell = display === "table-cell" || (place.role && CELL_ROLE.test(place.role));
   const edge = isCell ? CELL : isBlock ? BREAK : display === "inline" || display === "contents" ? null : SPACE;
   if (edge !== null) emit(edge, { prefix: prefixOf(element, tag, place.role, display, outer) });
+  if (editorsByFace.has(element)) visitDrawnEditor(element, place);
+  const control = openControl(element, tag, place, outer);
+  if (!control?.isField) visitInside(element, tag, style, place);
+  if (control) closeControl(control, start);
+  if (isCell) visitText(element, cellNote(element, tag, place.role), place);
+  if (place.grid !== outer.grid) visitRows(place.grid);
 
-  if (editorsByFace.has(element)) {
-    addControl(editorsByFace.get(element), "textbox", place);
-    place.inEditor = true;
-  }
-  const certain = place.shown ? markupRole(element, tag) : "";
-  const delegates =
-    !certain && (listeners.has(element) || element.onclick) && !reactProps(element)?.isRoot && noteDelegates(element);
-  let role = certain;
-  if (!role && place.shown && !outer.inControl && !place.inEditor && !delegates)
-    role = hintedRole(element, tag, place.cursor, outer.cursor);
-  const scrolls = place.view !== outer.view && !certain && !place.inEditor && scrollsVertically(element, style);
-  const control = role || scrolls ? { kind: CONTROL, element, role, place, at: walked.tokens.length } : null;
-  if (control) walked.tokens.push(control);
-  if (certain) place.inControl = true;
-
-  const isField = tag === "input" || tag === "select" || tag === "textarea" || (certain && isEditor(element));
-  const strike = tag === "s" || tag === "del" || tag === "strike"; // an old price must not read as the price
-  if (strike) visitText(element, "~~", place);
-  if (!isField) visitContent(element, tag, style, place);
-  if (strike) visitText(element, "~~", place);
-  const size = walked.characters - characters;
-  if (control)
-    closeControl(control, { certain, isField, scrolls, size, own: walked.ownCharacters - ownCharacters, start });
-  if (control?.isAtomic) walked.ownCharacters = ownCharacters;
-
-  if (size && size < 2 * SHORT_TEXT && walked.controls.length > start.control)
+  const size = walked.characters - start.characters;
+  const holdsControls = walked.controls.length > start.control;
+  const isRowPart = outer.rowPart === element;
+  if (size && size < (tag === "tr" ? LONGEST_ROW : 2 * SHORT_TEXT) && holdsControls && !isRowPart)
     noteContext(element, tag, place.role, start);
   if (size && size < SHORT_TEXT && !place.inControl && !place.isCode) noteAlert(element, place.role, start);
-  if (edge === BREAK && walked.headings === headings) joinRow(element, style, display, place.role, size, start);
+  if (size && (tag === "tr" || tag === "li" || place.role === "row")) walked.items++;
+  if (holdsControls && place.layer !== outer.layer) closeLayer(place.layer, style, walkedBefore);
+  if (edge === BREAK && walked.headings === start.headings && !isRowPart)
+    joinRow(element, style, display, place.role, size, start);
+  if (size) notePart(element, place, control?.role === "scrollarea", walked.parts > start.parts);
   if (edge !== null) emit(isCell ? SPACE : edge, { closes: true });
   if (!walked.tokens[start.token]?.prefix?.startsWith("#")) return;
   walked.headings++;
   joinLines(start.token + 1, walked.tokens.length - 1);
+}
+
+function countsSoFar() {
+  const { tokens, controls, alerts, characters, ownCharacters, headings, items, rowParts, parts } = walked;
+  return {
+    token: tokens.length,
+    control: controls.length,
+    alert: alerts.length,
+    characters,
+    ownCharacters,
+    headings,
+    items,
+    rowParts,
+    parts,
+  };
+}
+
+/** The content, with what CSS adds to it. */
+function visitInside(element, tag, style, place) {
+  const strike = tag === "s" || tag === "del" || tag === "strike"; // an old price must not read as the price
+  const addGenerated = (pseudo) => {
+    const text = generatedBy(element, pseudo)?.drawn ?? "";
+    if (/[\p{L}\p{N}]{2}|[✓✔]/u.test(text)) visitText(element, text, place); // not an ornament or an icon's letter
+  };
+  if (strike) visitText(element, "~~", place);
+  if (generating.has(element)) addGenerated("::before");
+  visitContent(element, tag, style, place);
+  if (generating.has(element)) addGenerated("::after");
+  if (strike) visitText(element, "~~", place);
 }
 
 /** Highlighted code has a span for each word, and these are most of a reference page. */
@@ -136,19 +165,24 @@ function placeOf(element, tag, style, outer) {
   };
   const landmark = attribute(element, "aria-modal") === "true" ? "dialog" : (LANDMARKS[role] ?? LANDMARKS[tag]);
   if (landmark && outer.landmark !== "dialog") place.landmark = landmark;
+  place.layer = layerOf(element, style, landmark === "dialog", outer.layer);
+  if (role && GRID_ROLE.test(role)) place.grid = { element, parts: [] };
+  if (role === "columnheader" || tag === "th") place.inHeader = true;
   if (tag === "pre" || tag === "code") place.isCode = true;
   if (tag === "label") place.labelled = element.control;
   if (style.position === "fixed") Object.assign(place, { isFixed: true, view: { top: 0, bottom: innerHeight } });
   if (style.overflowY !== "visible" && tag !== "html" && element.scrollHeight > element.clientHeight + 4) {
     const box = element.getBoundingClientRect();
     const scrollsPage = tag === "body" && getComputedStyle(document.documentElement).overflowY === "visible";
-    if (!scrollsPage)
-      place.view = { top: Math.max(box.top, place.view.top), bottom: Math.min(box.bottom, place.view.bottom) };
+    const view = { top: Math.max(box.top, place.view.top), bottom: Math.min(box.bottom, place.view.bottom) };
+    if (!scrollsPage) Object.assign(place, { view, isScrolled: true });
   }
   return place;
 }
 
 function visitContent(element, tag, style, place) {
+  if (/^(embed|object|iframe)$/.test(tag) && noteEmbeddedPdf(element, place)) return;
+  if (tag === "canvas" && element.querySelector('tr,[role="row"]')) return visitPaintedRows(element, place);
   if (tag === "iframe" || tag === "frame" || frameIds.has(element)) {
     if (isShown(element)) emit(FRAME, { element, place });
     return;
@@ -177,6 +211,7 @@ function visitContent(element, tag, style, place) {
   if (root) enterRoot(root);
   else if (tag.includes("-") || (tag === "div" && !element.firstChild)) walked.unexplained.push(element);
   const assigned = tag === "slot" ? (element.assignedNodes?.() ?? []) : [];
+  const nodes = assigned.length ? assigned : root || place.isCode ? null : rearranged(element, style);
   const visitNode = (node) => {
     if (node.nodeType === 3) visitText(node, node.data, place);
     else if (node.nodeType === 1) visit(node, place);
@@ -186,12 +221,12 @@ function visitContent(element, tag, style, place) {
       .filter((child) => child.localName === "summary")
       .slice(0, 1)
       .forEach(visitNode);
-  else if (assigned.length) assigned.forEach(visitNode);
+  else if (nodes) nodes.forEach(visitNode);
   else for (let node = (root ?? element).firstChild; node; node = node.nextSibling) visitNode(node);
 }
 
 function visitText(node, text, place) {
-  if (!place.shown || isCut() || (place.inEditor && !place.inControl)) return;
+  if (!text || !place.shown || isCut() || (place.inEditor && !place.inControl)) return;
   const isBlank = !/\S/.test(text);
   if (isBlank && !place.isCode) return emit(SPACE);
   const style = place.style;
@@ -204,40 +239,5 @@ function visitText(node, text, place) {
   const clean = keepsLines ? text.replace(/[\x00-\x08\r]/g, "") : text.replace(/[\s\x00-\x08]+/g, " ");
   walked.tokens.push({ kind: TEXT, text: clean, node, place, keepsLines });
   walked.characters += clean.length;
-  walked.ownCharacters += clean.length;
-}
-
-/** Decides, now that its content is known, whether this is a control and whether its text is its name. */
-function closeControl(control, { certain, isField, scrolls, size, own, start }) {
-  const { element, place } = control;
-  const inner = walked.controls.length - start.control;
-  if (!certain && control.role) {
-    const box = element.getBoundingClientRect();
-    const isLarge =
-      size > SHORT_TEXT || (box.height > innerHeight / 2 && box.width > innerWidth / 2 && (inner || size > 80));
-    const isWrapper = inner && (!own || (inner > 3 && place.cursor !== "pointer"));
-    const isReal = control.role === "dropzone" || (!isWrapper && (!isLarge || place.cursor === "pointer"));
-    const awaitsPicture = element.complete === false || (!box.width && place.style.content.startsWith("url("));
-    const isDrawn =
-      size || inner || awaitsPicture || (element.ownerSVGElement ? box.width || box.height : box.width && box.height);
-    if (!isReal || !isDrawn) control.role = "";
-  }
-  if (certain && !size && !isField && !hasArea(element)) control.role = "";
-  if (scrolls && !(control.role && size < SHORT_TEXT)) control.role = "scrollarea";
-  if (!control.role) {
-    walked.tokens[control.at] = { kind: TEXT, text: "" };
-    return;
-  }
-  const holdsFrame = !size && walked.tokens.slice(control.at).some((token) => token.kind === FRAME);
-  const isContainer =
-    inner || size > SHORT_TEXT || control.role === "scrollarea" || element.localName === "tr" || holdsFrame;
-  Object.assign(control, { isField, isAtomic: !isContainer });
-  control.end = walked.tokens.length;
-  if (control.isAtomic) emit(END);
-  walked.controls.push(control);
-}
-
-function hasArea(element) {
-  const box = element.getBoundingClientRect();
-  return (box.width > 0 && box.height > 0) || [...element.children].some(hasArea);
+  if (!place.labelled) walked.ownCharacters += clean.length;
 }

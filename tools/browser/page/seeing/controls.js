@@ -1,0 +1,84 @@
+// Which elements of the walk become controls. A hint is judged once the element's content is known.
+
+function openControl(element, tag, place, outer) {
+  const certain = place.shown ? markupRole(element, tag) : "";
+  const mayHint = !certain && place.shown && !place.inEditor;
+  const delegates =
+    !certain && (listeners.has(element) || element.onclick) && !reactProps(element)?.isRoot && noteDelegates(element);
+  let role = mayHint && !outer.inControl && !delegates ? hintedRole(element, tag, place.cursor, outer.cursor) : certain;
+  if (place.inHeader && place.cursor.endsWith("resize")) role = certain; // a column's edge
+  if (role !== certain && place.style.pointerEvents === "none" && outer.style.pointerEvents !== "none") role = "";
+  if (mayHint && place.role && role !== "clickable") role = cellRole(element, place.role) || role;
+  const scrolls = mayHint && place.view !== outer.view && scrollsVertically(element, place.style);
+  if (!role && !scrolls) return null;
+  if (certain) place.inControl = true;
+  const isField = Boolean(certain) && isFieldElement(element);
+  const control = { kind: CONTROL, element, role, place, at: walked.tokens.length, certain, scrolls, isField };
+  walked.tokens.push(control);
+  return control;
+}
+
+/** Decides whether this is a control after all, and whether its text is its name. */
+function closeControl(control, start) {
+  const { element, place, certain } = control;
+  const size = walked.characters - start.characters;
+  const inner = walked.controls.length - start.control;
+  const holdsRows = walked.rowParts > start.rowParts;
+  const holdsItems = !certain && Boolean(size) && (walked.items - start.items > 1 || isListLike(element));
+  if (!certain && control.role && (holdsRows || !isHintTrue(control, start, holdsItems))) control.role = "";
+  if (certain && !size && !control.isField && !hasArea(element)) control.role = "";
+  const isScrollbar = !size && !inner && !holdsRows && control.scrolls && element.closest('[aria-hidden="true"]');
+  if (control.scrolls && !isScrollbar && !(control.role && size < SHORT_TEXT && !holdsItems))
+    control.role = "scrollarea";
+  if (!control.role) {
+    walked.tokens[control.at] = { kind: TEXT, text: "" };
+    return;
+  }
+  const holdsFrame = !size && walked.tokens.slice(control.at).some((token) => token.kind === FRAME);
+  const isRow = element.localName === "tr" || place.role === "row";
+  control.isAtomic = !(
+    inner ||
+    size > SHORT_TEXT ||
+    control.role === "scrollarea" ||
+    isRow ||
+    holdsFrame ||
+    (holdsItems && place.cursor !== "pointer")
+  );
+  control.end = walked.tokens.length;
+  walked.controls.push(control);
+  if (!control.isAtomic) return;
+  emit(END);
+  walked.ownCharacters = start.ownCharacters;
+}
+
+/** A listener on a large box, or on one that only wraps controls, is there for what is inside it. */
+function isHintTrue({ element, role, place }, start, holdsItems) {
+  const size = walked.characters - start.characters;
+  const own = walked.ownCharacters - start.ownCharacters;
+  const inner = walked.controls.slice(start.control).filter((control) => !control.isOnHover);
+  if (place.grid && !size && !inner.length && !element.closest('tr,[role="row"]')) return false; // a layer for rows
+  if (role === "hoverable" && holdsItems && !hoverTriggers.has(element)) return false;
+  if (inner.length === 1 && !own && isDrawnEditor(inner[0].element)) return false;
+  const box = element.getBoundingClientRect();
+  const fillsView = box.height > innerHeight / 2 && box.width > innerWidth / 2;
+  const isLarge = size > SHORT_TEXT || (fillsView && (inner.length || size > 80));
+  const isWrapper = inner.length && (!own || (inner.length > 3 && place.cursor !== "pointer"));
+  const isReal = role === "dropzone" || (!isWrapper && (!isLarge || place.cursor === "pointer"));
+  const awaitsPicture = element.complete === false || (!box.width && place.style.content.startsWith("url("));
+  const hasSize = element.ownerSVGElement ? box.width || box.height : box.width && box.height;
+  return isReal && (size || inner.length || awaitsPicture || hasSize);
+}
+
+function hasArea(element) {
+  const box = element.getBoundingClientRect();
+  return (box.width > 0 && box.height > 0) || [...element.children].some(hasArea);
+}
+
+/** For a control that has no box or content of its own. */
+function addControl(element, role, place, more) {
+  const at = walked.tokens.length;
+  const isField = isFieldElement(element);
+  const control = { kind: CONTROL, element, role, place, at, end: at + 1, isAtomic: true, isField, ...more };
+  walked.tokens.push(control, { kind: END });
+  walked.controls.push(control);
+}

@@ -1,0 +1,93 @@
+// Lists that draw only the items near the view. The page says so, lest a part be taken for the whole.
+
+const SIZED = '[style*="height"],[style*="padding"]';
+const LARGEST_DRAWN = 6000; // a list with more elements than this draws them all
+
+/** `near` is where the note belongs, and what to scroll at. */
+function addPartNote(near, place, text, advice = "scroll for the rest") {
+  emit(NOTE, { element: near, place, text, advice });
+  walked.parts++;
+}
+
+/** `isNoted` says that something inside the element has been found to be a part. */
+function notePart(element, place, scrolls, isNoted) {
+  if (place.grid?.element === element) {
+    if (element.hasAttribute("aria-rowcount")) return noteUndrawnRows(element, place);
+    const isInner = ({ role, element: area }) => role === "scrollarea" && element.contains(area);
+    const area = walked.controls.findLast(isInner)?.element;
+    if (area && !isNoted) noteUndrawnItems(area, place, true);
+  } else if (isNoted || place.inEditor || place.grid?.element.hasAttribute("aria-rowcount")) return;
+  else if (scrolls) noteUndrawnItems(element, place, true);
+  else if (!place.isScrolled && element.hasAttribute("style")) noteUndrawnItems(element, place, false);
+}
+
+/** By the grid's own count. */
+function noteUndrawnRows(grid, place, near = grid) {
+  const rows = [...grid.querySelectorAll('tr,[role="row"]')];
+  const isHeader = (row) => row.querySelector('th,[role="columnheader"]') && !row.querySelector('td,[role$="cell"]');
+  const numbered = (some, name) => new Set(some.map((one, index) => attribute(one, name) || index)).size;
+  const headers = numbered(rows.filter(isHeader), "aria-rowindex");
+  const [drawn, all] = [numbered(rows, "aria-rowindex"), Number(attribute(grid, "aria-rowcount"))];
+  if (all > drawn) addPartNote(near, place, `Only ${drawn - headers} of this grid's ${all - headers} rows are drawn`);
+  else if (all < 0) addPartNote(near, place, `Only ${drawn - headers} of this grid's rows are drawn`);
+  const columns = new Set([...grid.querySelectorAll("[aria-colindex]")].map((cell) => cell.ariaColIndex)).size;
+  const allColumns = Number(attribute(grid, "aria-colcount"));
+  if (columns && allColumns > columns && !grid.querySelector("[aria-colspan]"))
+    addPartNote(near, place, `Only ${columns} of its ${allColumns} columns are drawn`, "scroll sideways for the rest");
+}
+
+/** By the room that a script has kept for items that are not there. */
+function noteUndrawnItems(list, place, scrolls) {
+  const view = scrolls ? list.clientHeight : innerHeight;
+  const sized = scrolls ? [...list.querySelectorAll(SIZED)] : [list];
+  const isSpacer = ({ style }) => [style.height, style.minHeight, style.paddingTop, style.paddingBottom].some(isLarge);
+  const isLarge = (length) => length.endsWith("px") && parseFloat(length) > (scrolls ? view / 2 : 2 * view);
+  if (!sized.some(isSpacer)) return;
+  const inner = list.querySelectorAll("*");
+  if (inner.length > LARGEST_DRAWN) return;
+  const hasText = (element) => [...element.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
+  const boxes = [...inner]
+    .filter((element) => hasText(element) || element.matches("img,canvas,svg,video,iframe,input"))
+    .map((element) => element.getBoundingClientRect())
+    .filter((box) => box.height);
+  const top = list.getBoundingClientRect().top - list.scrollTop;
+  const above = Math.min(...boxes.map((box) => box.top)) - top;
+  const below = top + list.scrollHeight - Math.max(...boxes.map((box) => box.bottom));
+  if (boxes.length < 3 || Math.max(above, below) < view / 2) return;
+  const where = [above >= view / 2 && "above", below >= view / 2 && "below"].filter(Boolean).join(" and ");
+  addPartNote(list, place, `Only a part of this list is drawn, and there is more ${where}`);
+}
+
+/** Names the area to scroll, which has its ref only after the walk. */
+function partNoteText({ element, text, advice }) {
+  if (!advice) return text;
+  const areas = walked.controls.filter((control) => control.role === "scrollarea" && control.element.clientHeight);
+  const isSideways = advice.includes("sideways");
+  const cell = isSideways && walked.controls.findLast((control) => element.contains(control.element));
+  const area =
+    cell ||
+    areas.find((one) => element.contains(one.element)) ||
+    areas.findLast((one) => overlaps(one.element, element)) ||
+    walked.controls.find((control) => control.element === element);
+  return `${text}: ${area ? advice.replace(/^scroll/, `scroll(direction, ref=${area.record.ref})`) : advice}.`;
+}
+
+function overlaps(one, other) {
+  const [first, second] = [one.getBoundingClientRect(), other.getBoundingClientRect()];
+  return (
+    first.left < second.right && second.left < first.right && first.top < second.bottom && second.top < first.bottom
+  );
+}
+
+/** The browser's own viewer shows it, and no script can read that. */
+function noteEmbeddedPdf(element, place) {
+  const address = element.src || element.data || "";
+  const isPdf = /pdf/i.test(attribute(element, "type")) || /^data:application\/pdf|\.pdf($|[?#])/i.test(address);
+  if (!isPdf || !isShown(element)) return false;
+  const source = /^https?:/.test(address)
+    ? address
+    : /^https?:/.test(location.href) && address === "about:blank" && location.href;
+  const text = `A PDF is embedded here, and its text is not shown${source ? `. Its address is ${source}` : "."}`;
+  emit(NOTE, { element, place, text, advice: "" });
+  return true;
+}

@@ -1,0 +1,104 @@
+"""How a control and a line are written."""
+
+import json
+import re
+from collections.abc import Collection
+from itertools import groupby
+
+from ....state import Element
+from .addresses import shown_address
+from .snapshot import LONGEST_NAME, ON_HOVER, Line, Snapshot, clip
+
+_CONTROL = re.compile(r"\x01([^\x02]*)\x02")
+_HUSHED = re.compile(r"\x03[^\x04]*\x04")
+_LONGEST_VALUE = 300
+_LONGEST_DOCUMENT = 2000  # of a value with several lines
+_CONTAINER_NAME = 50
+_CONTAINER_ROLES = ("clickable", "hoverable", "draggable", "dropzone")
+_TYPES = ("password", "date", "time", "datetime-local", "month", "week", "number", "color")
+_OPTION_ROOM, _BRIEF_OPTION_ROOM = 900, 250
+_DENSE = 30  # so many controls in a row without a word between them are a chart
+_SAMPLES = 2
+
+
+def control_text(element: Element, snapshot: Snapshot, shown_text: str = "", *, brief: bool = False) -> str:
+    """`brief` is for a page that does not fit: no address, and fewer options."""
+    is_container = not shown_text and element.role in _CONTAINER_ROLES  # its text follows it
+    name = clip(element.name, _CONTAINER_NAME) if is_container else element.name
+    parts = [str(element.ref), element.role, *([_quoted(name)] if name else [])]
+    if element.input_type in _TYPES:
+        parts.append(element.input_type)
+    caption = element.caption or shown_text.strip()
+    if value := shown_value(element, snapshot):
+        parts.append("=" + _quoted(clip(value, value_room(value))))
+    elif len(caption) > 1 and caption not in element.name:
+        parts.append(f"shows {_quoted(clip(caption, LONGEST_NAME))}")
+    if element.checked is not None:
+        parts.append("checked" if element.checked else "unchecked")
+    parts += [flag for flag in ("disabled", "required", "readonly", "covered") if getattr(element, flag)]
+    parts += snapshot.states.get(element.ref, ())
+    if element.options:
+        parts.append("options: " + option_list(element.options, _BRIEF_OPTION_ROOM if brief else _OPTION_ROOM))
+    is_addressed = element.href and not (name and (brief or ON_HOVER in parts))
+    target = shown_address(element.href or "", snapshot.url) if is_addressed else ""
+    return f"[{' '.join(parts)}]({target})" if target else f"[{' '.join(parts)}]"
+
+
+def line_text(line: Line, snapshot: Snapshot, folded: dict[int, str] | None = None) -> str:
+    """With `folded` the line is brief, and has those words in place of those controls."""
+    text = line.text
+    if line.refs:
+        refs = iter(line.refs)
+
+        def written(match: re.Match[str]) -> str:
+            element = snapshot.elements[next(refs)]
+            if folded and element.ref in folded:
+                return folded[element.ref] or "\x03\x04"
+            if element.role == "hoverable" and line.is_row and not match[1]:
+                return f"[{element.ref} hoverable]"  # its name is the row
+            return control_text(element, snapshot, match[1], brief=folded is not None)
+
+        text = _CONTROL.sub(written, text)
+    if "\x03" in text:
+        text = re.sub(" {2,}", " ", _HUSHED.sub("", text)).strip()
+    if not text.strip("| "):
+        return ""
+    return f"| {text} |" if line.is_row else line.prefix + text
+
+
+def folded_controls(lines: Collection[Line], snapshot: Snapshot) -> dict[int, str]:
+    """What yields first when room is short: the cells of a chart, and what a hover shows but for one example."""
+    folded: dict[int, str] = {}
+    hovers = {ref for ref, states in snapshot.states.items() if ON_HOVER in states}
+    rows = (line for line in lines if line.is_row and not hovers.isdisjoint(line.refs)) if hovers else ()
+    example = next((line.refs for line in rows), ())
+    folded.update((ref, "") for ref in hovers if ref not in example)
+    for is_wordless, run in groupby(lines, lambda line: bool(line.refs) and not line.plain.strip("| ")):
+        elements = (snapshot.elements[ref] for line in run for ref in line.refs if is_wordless and ref not in hovers)
+        for is_cell, alike in groupby(elements, lambda one: one.value is None and one.checked is None and one.role):
+            if is_cell and len(refs := [one.ref for one in alike]) >= _DENSE:
+                folded.update(dict.fromkeys(refs[_SAMPLES:], ""))
+                folded[refs[_SAMPLES]] = f"(and {len(refs) - _SAMPLES} more like these)"
+    return folded
+
+
+def shown_value(element: Element, snapshot: Snapshot) -> str:
+    return snapshot.marked.get(element.ref) or element.value or ""
+
+
+def value_room(value: str) -> int:
+    return _LONGEST_DOCUMENT if "\n" in value else _LONGEST_VALUE
+
+
+def option_list(options: list[str], room: int) -> str:
+    listed: list[str] = []
+    for option in options:
+        room -= min(len(option), 60) + 3
+        if room < 0 and len(listed) < len(options) - 1:
+            return " | ".join([*listed, f"+{len(options) - len(listed)} more, which read(query) finds"])
+        listed.append(clip(option, 60))
+    return " | ".join(listed)
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""Reading text files as people save them, and writing files that are whole or absent."""
+"""Reading text files as people save them, and writing files and lines that are whole or absent."""
 
 import codecs
 import os
@@ -56,3 +56,21 @@ def write_atomically(path: Path, text: str) -> None:
         file.flush()
         os.fsync(descriptor)
     Path(partial).replace(path)
+
+
+def append_line(path: Path, line: str, *, durably: bool = False) -> None:
+    """Add a record to a JSON Lines file, in place of a last line that a crash cut off. One writer at a time."""
+    with path.open("a+b") as file:
+        file.seek(max(0, file.tell() - 1))
+        if file.read(1) not in (b"", b"\n"):
+            file.seek(0)
+            file.truncate(file.read().rfind(b"\n") + 1)
+        file.write(line.encode() + b"\n")
+        if durably:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def whole_lines(path: Path) -> list[bytes]:
+    """A last line that a crash cut off is left out, and a missing file has no lines."""
+    return path.read_bytes().split(b"\n")[:-1] if path.exists() else []

@@ -1,11 +1,11 @@
 """A benchmark's results: one JSON line for each episode, written as it ends."""
 
-import os
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from ..errors import SetupError
+from ..files import append_line, whole_lines
 from ..state import Record
 from .suite import Attempt, Grade
 
@@ -32,10 +32,9 @@ class Episode(Record):
 
 
 def read_results(folder: Path) -> list[Episode]:
-    """Every whole line. A last line that a crash cut off is left out."""
     path = folder / RESULTS_FILE
     episodes: list[Episode] = []
-    for number, line in enumerate(path.read_bytes().split(b"\n")[:-1] if path.exists() else [], start=1):
+    for number, line in enumerate(whole_lines(path), start=1):
         try:
             episodes.append(Episode.model_validate_json(line))
         except ValidationError:
@@ -46,9 +45,5 @@ def read_results(folder: Path) -> list[Episode]:
 
 
 def append_result(folder: Path, episode: Episode) -> None:
-    with (folder / RESULTS_FILE).open("a+b") as file:
-        file.seek(0)
-        file.truncate(file.read().rfind(b"\n") + 1)
-        file.write(episode.model_dump_json(exclude={"attempt": {"pages"}, "grade": {"files"}}).encode() + b"\n")
-        file.flush()
-        os.fsync(file.fileno())
+    line = episode.model_dump_json(exclude={"attempt": {"pages"}, "grade": {"files"}})
+    append_line(folder / RESULTS_FILE, line, durably=True)

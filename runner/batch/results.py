@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ...errors import SetupError
-from ...files import write_atomically
+from ...files import append_line, whole_lines, write_atomically
 from ...state import Result
 from .tasks import Expected, Task
 
@@ -71,7 +71,7 @@ def read_results(folder: Path) -> dict[str, TaskResult]:
     """By run id. A line that a crash cut off is left out: its run still has the result."""
     path = folder / JSON_FILE
     results: dict[str, TaskResult] = {}
-    for line in path.read_bytes().split(b"\n") if path.exists() else []:
+    for line in whole_lines(path):
         try:
             result = TaskResult.model_validate_json(line)
         except ValueError:
@@ -89,15 +89,15 @@ class ResultFiles:
     def replace(self, results: Iterable[TaskResult]) -> None:
         """In the order of the task file."""
         ordered = sorted(results, key=lambda result: (result.row is None, result.row or 0))
-        write_atomically(self._json, "".join(map(_json_line, ordered)))
+        write_atomically(self._json, "".join(f"{_json_line(result)}\n" for result in ordered))
         header = _csv_line([*_COLUMNS, *_COSTS, *(f"data.{name}" for name in self._data_columns)])
         rows = [self._csv_row(result) for result in ordered if result.row is not None]
         write_atomically(self._csv, "".join(["\ufeff", header, *rows]))  # the mark tells Excel that it is UTF-8
 
     def add(self, result: TaskResult) -> None:
-        for path, line in ((self._json, _json_line(result)), (self._csv, self._csv_row(result))):
-            with path.open("a", encoding="utf-8") as file:
-                file.write(line)
+        append_line(self._json, _json_line(result))
+        with self._csv.open("a", encoding="utf-8") as file:
+            file.write(self._csv_row(result))
 
     def _csv_row(self, result: TaskResult) -> str:
         values = result.model_dump() | result.usage.model_dump(exclude={"seconds"})
@@ -107,7 +107,7 @@ class ResultFiles:
 
 
 def _json_line(result: TaskResult) -> str:
-    return json.dumps(result.model_dump(mode="json")) + "\n"  # in ASCII, so no reader sees a line end inside it
+    return json.dumps(result.model_dump(mode="json"))  # in ASCII, so no reader sees a line end inside it
 
 
 def _csv_line(values: Iterable[object]) -> str:

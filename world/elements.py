@@ -4,8 +4,9 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
-from urllib.parse import urldefrag, urlsplit
+from urllib.parse import urldefrag
 
+from ..controls import identity_of, path_of, same_control
 from ..ranking import words
 from ..state import Command, Element, Observation
 
@@ -43,7 +44,7 @@ def target_of(command: Command, observation: Observation, argument: str = "ref")
 def action_key(command: Command, target: Element | None) -> str:
     """Equal for the same action on the same control, whatever its ref."""
     arguments = {name: value for name, value in command.args.items() if name != "ref" or target is None}
-    return digest(command.name, arguments, target and (_identity(target), target.twin))
+    return digest(command.name, arguments, target and (identity_of(target), target.twin))
 
 
 def destination(command: Command, target: Element | None, page_url: str) -> str | None:
@@ -78,13 +79,8 @@ def retarget(
     return found and Command(name=command.name, args={**command.args, argument: found.ref})
 
 
-def _identity(element: Element) -> tuple[str, str, str, str]:
-    return element.role, element.name, _path(element.href), element.context
-
-
 def _twins(element: Element, observation: Observation) -> list[Element]:
-    identity = _identity(element)
-    return [each for each in observation.elements if each.name == element.name and _identity(each) == identity]
+    return [each for each in observation.elements if same_control(element, each, exactly=True)]
 
 
 def _by_captions(observation: Observation) -> Observation:
@@ -93,16 +89,12 @@ def _by_captions(observation: Observation) -> Observation:
     return observation.model_copy(update={"elements": renamed})
 
 
-def _path(href: str | None) -> str:
-    return urlsplit(href)._replace(scheme="", netloc="").geturl() if href else ""
-
-
 def _likeness(old: Element, new: Element) -> float:
     if _KINDS.get(old.role, old.role) != _KINDS.get(new.role, new.role):
         return 0.0
     name = max(_overlap(old.name, new.name), _overlap(old.name, new.caption))
     same_field = bool(old.field) and old.field == new.field and _KINDS.get(old.role) != "pressable"
-    same_address = bool(old.href) and _path(old.href) == _path(new.href)
+    same_address = bool(old.href) and path_of(old.href) == path_of(new.href)
     # "Order 17" is not "Order 18", and "Save" is not "Save and delete": a name counts only when nothing is added.
     return (
         0.55 * (name == 1) + 0.1 * name + 0.5 * (same_field or same_address) + 0.3 * _overlap(old.context, new.context)

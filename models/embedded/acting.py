@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...controls import same_control
 from ...state import Candidate, Element, Observation, Step
 from .buttons import find_button, is_asked, is_button, is_onward, usable
 from .fields import is_field, is_search_box
 from .forms import Filling, Proof, enter_next, find_filling, forms_of, missing_fields
 from .goal import Task, Value
-from .progress import Progress, Purpose, give_up, same_control
+from .progress import Progress, Purpose, give_up
 from .vocabulary import BACKWARD, FAILURE, GRAVE_ACTS, INTO_CART, SUCCESS, acts_of, coverage, pattern, terms
 
 _SURE = pattern(

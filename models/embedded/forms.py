@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from ...controls import same_control
 from ...state import Candidate, Element, Page
 from .buttons import is_about, is_asked, is_button, is_onward, rival_words, surroundings, usable
 from .embedding import load_embedder
 from .fields import Entry, assign, is_field, is_search_box, is_toggle
 from .goal import Task, Value
-from .progress import Progress, Purpose, give_up, same_control
+from .progress import Progress, Purpose, give_up
 from .vocabulary import (
     BACKWARD,
     GRAVE_ACTS,

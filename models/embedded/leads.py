@@ -4,6 +4,7 @@ import heapq
 from dataclasses import dataclass, field
 from functools import partial
 
+from ...controls import same_control
 from ...links import best_label, describe_link, links_of, page_address, same_site
 from ...state import Candidate, Command, Element, Page, Preview
 from ..reasoner import Situation
@@ -11,7 +12,7 @@ from .buttons import usable
 from .embedding import load_embedder
 from .fields import is_search_box
 from .goal import Task
-from .progress import Progress, Purpose, same_control
+from .progress import Progress, Purpose
 from .relevance import relevance
 from .vocabulary import BACKWARD, LOG_IN, NEUTRAL, ONWARD, acts_of, coverage, mentions, pattern, topic_words
 

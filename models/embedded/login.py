@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from ...controls import same_control
 from ...state import Candidate, Element, Observation, Page, Step
 from .buttons import usable
 from .fields import Entry, assign, is_toggle
 from .forms import Form, enter_next, forms_of
 from .goal import Goal, Value
-from .progress import Progress, Purpose, give_up, same_control
+from .progress import Progress, Purpose, give_up
 from .vocabulary import FAILURE, LOG_IN, ONWARD, PASSWORD, acts_of, terms
 
 _WHO = frozenset(terms("username email name account"))

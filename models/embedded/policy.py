@@ -12,7 +12,7 @@ from .forms import enter_next, find_filling, missing_fields
 from .goal import Goal, Task, Value, is_question, read_goal
 from .leads import search, search_box
 from .login import has_logged_in, log_in
-from .progress import Progress, Purpose, finish, give_up, in_part, part_of
+from .progress import Progress, Purpose, finish, give_up, in_part
 from .reading import Reading
 from .vocabulary import LOG_IN, PASSWORD, SUCCESS, acts_of, coverage, keywords, pattern, terms
 
@@ -65,7 +65,7 @@ def propose(situation: Situation) -> Proposal:
     checklist = [task.text for task in goal.tasks]
     found = list(situation.findings)
     for part, task in enumerate(goal.tasks):
-        is_past = any(part_of(step) > part for step in history) or part < notes.part
+        is_past = any(step.part > part for step in history) or part < notes.part
         if is_past:
             continue
         notes.part = part
@@ -129,9 +129,7 @@ def _interruption(task: Task, page: Observation, progress: Progress) -> Candidat
     ):
         return Purpose.WAIT.by("wait", next(iter(busy), "the page"), seconds=1)
     if last and Purpose.SEARCH.made(last) and last.command.name == "type" and last.result.ok:
-        return Candidate(
-            intent=last.intent.partition(" (part ")[0], commands=Purpose.SEARCH.by("press", "", keys="Enter").commands
-        )
+        return Purpose.SEARCH.by("press", str(last.command.args.get("text", "")), keys="Enter")
     return None
 
 

@@ -1,43 +1,59 @@
 """How far a run has come. It is read from the history alone, so it survives a resume."""
 
-import re
 from collections.abc import Sequence
-from enum import StrEnum
+from enum import StrEnum, auto
 from functools import cached_property
 
 from pydantic import JsonValue
 
+from ...controls import same_control
 from ...links import page_address
 from ...state import Candidate, Command, Element, Step
 
-_PART = re.compile(r" \(part (\d+)\)$")
-
 
 class Purpose(StrEnum):
-    """Each intention starts with one of these, which is how a past step's purpose is known."""
+    """Why a step was taken. The values are stored with the steps."""
 
-    FOLLOW = "Follow"
-    RETURN = "Go back to"
-    REVEAL = "Open"
-    SEARCH = "Search for"
-    FILL = "Fill in"
-    PICK = "Pick"
-    ADVANCE = "Go on with"
-    PRESS = "Press"
-    CONFIRM = "Confirm"
-    CREDENTIAL = "Give the login's"
-    LOG_IN = "Log in with"
-    DISMISS = "Dismiss"
-    WAIT = "Wait for"
+    FOLLOW = auto()
+    RETURN = auto()
+    REVEAL = auto()
+    SEARCH = auto()
+    FILL = auto()
+    PICK = auto()
+    ADVANCE = auto()
+    PRESS = auto()
+    CONFIRM = auto()
+    CREDENTIAL = auto()
+    LOG_IN = auto()
+    DISMISS = auto()
+    WAIT = auto()
 
     def made(self, step: Step) -> bool:
-        return step.intent.startswith(f"{self} ")
+        return step.purpose == self
 
     def by(self, action: str, what: str, /, **args: JsonValue) -> Candidate:
-        return Candidate(intent=f'{self} "{what[:80]}"', commands=[Command(name=action, args=args)])
+        intent = f'{_WORDING[self]} "{what[:80]}"'
+        return Candidate(intent=intent, purpose=self.value, commands=[Command(name=action, args=args)])
 
     def click(self, element: Element) -> Candidate:
         return self.by("click", element.name or element.context, ref=element.ref)
+
+
+_WORDING = {
+    Purpose.FOLLOW: "Follow",
+    Purpose.RETURN: "Go back to",
+    Purpose.REVEAL: "Open",
+    Purpose.SEARCH: "Search for",
+    Purpose.FILL: "Fill in",
+    Purpose.PICK: "Pick",
+    Purpose.ADVANCE: "Go on with",
+    Purpose.PRESS: "Press",
+    Purpose.CONFIRM: "Confirm",
+    Purpose.CREDENTIAL: "Give the login's",
+    Purpose.LOG_IN: "Log in with",
+    Purpose.DISMISS: "Dismiss",
+    Purpose.WAIT: "Wait for",
+}
 
 
 def give_up(reason: str) -> Candidate:
@@ -50,27 +66,16 @@ def finish(answer: str, quotes: Sequence[str]) -> Candidate:
 
 
 def in_part(candidate: Candidate, part: int) -> Candidate:
-    """Mark an intention as serving a later task of the goal than the first."""
-    return candidate.model_copy(update={"intent": f"{candidate.intent} (part {part + 1})"}) if part else candidate
-
-
-def part_of(step: Step) -> int:
-    marked = _PART.search(step.intent)
-    return int(marked[1]) - 1 if marked else 0
-
-
-def same_control(one: Element | None, other: Element) -> bool:
-    """Refs change when a page is drawn again."""
-    if one is None or (one.role, one.name, one.field) != (other.role, other.name, other.field):
-        return False
-    return bool(one.field) or one.context == other.context
+    """Mark a candidate as serving a later task of the goal than the first."""
+    marks = {"intent": f"{candidate.intent} (part {part + 1})", "part": part}
+    return candidate.model_copy(update=marks) if part else candidate
 
 
 class Progress:
     """The steps taken for one task."""
 
     def __init__(self, history: Sequence[Step], part: int) -> None:
-        self.steps = [step for step in history if part_of(step) == part]
+        self.steps = [step for step in history if step.part == part]
 
     def made(self, *purposes: Purpose) -> list[Step]:
         return [step for step in self.steps if any(purpose.made(step) for purpose in purposes)]

@@ -1,12 +1,14 @@
 """The reasoner's roles, played by the embedding model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pydantic import BaseModel, ValidationError
 
 from ...errors import SiraError
 from ...links import page_address
 from ...state import Candidate, Command, Evidence, Finding, Page, Prediction
+from ..marks import with_marks
 from ..reasoner import Proposal, Situation, Verdict
 from . import policy, text_worlds
 from .fields import is_field
@@ -31,6 +33,7 @@ class EmbeddedReasoner:
     """Keeps nothing between calls, so one serves any number of runs at once."""
 
     name = "embedded"
+    proposes_for_free = True
 
     def encode(self, situation: Situation) -> str:
         page = situation.observation
@@ -45,7 +48,7 @@ class EmbeddedReasoner:
             return text_worlds.propose(situation)
         if situation.imagined:
             return Proposal(candidates=self._follow_ups(situation))
-        return policy.propose(situation).model_copy(update={"belief": self.encode(situation)})
+        return policy.propose(_marked(situation)).model_copy(update={"belief": self.encode(situation)})
 
     def predict(self, situation: Situation, candidates: Sequence[Candidate]) -> list[Prediction | None]:
         """An embedding cannot imagine a page."""
@@ -54,6 +57,7 @@ class EmbeddedReasoner:
     def judge(self, situation: Situation, candidates: Sequence[Candidate]) -> list[float | None]:
         if text_worlds.applies(situation):
             return text_worlds.judge(situation, candidates)
+        situation = _marked(situation)
         policy.exploration_of(situation).take_in(situation)
         return [self._progress(situation, candidate) for candidate in candidates]
 
@@ -112,6 +116,10 @@ class EmbeddedReasoner:
         known = {page_address(situation.observation.url), *progress.addresses, *situation.previews}
         beyond = [lead.promise for lead in link_leads(exploration.task, page, progress) if lead.url not in known]
         return round(max(exploration.worth(asked_for) or 0.0, _ONE_STEP_FURTHER * max(beyond, default=0.0)), 3)
+
+
+def _marked(situation: Situation) -> Situation:
+    return replace(situation, history=[with_marks(step) for step in situation.history])
 
 
 def _foreseen_page(situation: Situation, prediction: Prediction | None) -> Page | None:

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel
 
 from ...actions import FINISH
+from ...models.marks import REPLAYED, with_marks
 from ...models.reasoner import Proposal, Reasoner, Situation, Verdict
 from ...ranking import bm25
 from ...state import Candidate, Command, Evidence, Finding, Observation, Prediction, Step
@@ -16,7 +17,7 @@ from ...world.elements import fingerprint, retarget
 from .reading import todays_answer
 from .script import Script
 
-_MARK = "Replay: "
+_LABEL = "Replay: "
 
 
 class _Drift(Exception):
@@ -33,6 +34,10 @@ class Replayer:
     def _planner(self) -> Reasoner:
         """Made only on a hand-over, so that a replay needs no key."""
         return self._make_planner()
+
+    @property
+    def proposes_for_free(self) -> bool:
+        return "_planner" in vars(self) and getattr(self._planner, "proposes_for_free", False)
 
     def propose(self, situation: Situation) -> Proposal:
         if _is_replaying(situation):
@@ -51,7 +56,7 @@ class Replayer:
             _check(steps[done - 1], situation.history[-1], page, pages.get(done - 1))
         if done == len(steps):
             return self._answer(pages)
-        step = steps[done]
+        step = _as_recorded(steps[done])
         if step.command.name == "click_at":
             raise _Drift(f"step {done + 1} goes by position")
         start = situation.history[0].url if done else page.url
@@ -60,7 +65,8 @@ class Replayer:
         if command is None:
             names = " or ".join(repr(each.name) for each in (step.target, step.onto) if each)
             raise _Drift(f"the site has changed, and {names} cannot be found")
-        return Candidate(intent=_MARK + step.intent.removeprefix(_MARK), commands=[command], risky=step.risky)
+        intent, purpose = _LABEL + step.intent, REPLAYED + step.purpose
+        return Candidate(intent=intent, purpose=purpose, part=step.part, commands=[command], risky=step.risky)
 
     def _answer(self, pages: dict[int, Observation]) -> Candidate:
         script = self._script
@@ -74,7 +80,7 @@ class Replayer:
             raise _Drift("the answer must be reasoned afresh")
         answer, quotes = reading
         command = Command(name=FINISH.name, args={"answer": answer, "quotes": [*quotes]})
-        return Candidate(intent=f"{_MARK}answer with today's values", commands=[command])
+        return Candidate(intent=f"{_LABEL}answer with today's values", purpose=REPLAYED, commands=[command])
 
     def predict(self, situation: Situation, candidates: Sequence[Candidate]) -> list[Prediction | None]:
         if not _is_replaying(situation):
@@ -119,13 +125,19 @@ class Replayer:
 
 
 def _is_replaying(situation: Situation) -> bool:
-    return "handed over" not in situation.scratch and all(step.intent.startswith(_MARK) for step in situation.history)
+    purposes = (with_marks(step).purpose for step in situation.history)
+    return "handed over" not in situation.scratch and all(purpose.startswith(REPLAYED) for purpose in purposes)
 
 
 def _unmarked(situation: Situation) -> Situation:
-    """The planner reads its progress from the intents, so it gets them as they were recorded."""
-    history = [step.model_copy(update={"intent": step.intent.removeprefix(_MARK)}) for step in situation.history]
-    return replace(situation, history=history)
+    """The planner takes the repeated steps for its own."""
+    return replace(situation, history=[_as_recorded(step) for step in situation.history])
+
+
+def _as_recorded(step: Step) -> Step:
+    step = with_marks(step)
+    plain = {"intent": step.intent.removeprefix(_LABEL), "purpose": step.purpose.removeprefix(REPLAYED)}
+    return step.model_copy(update=plain)
 
 
 def _moved(command: Command, recorded_start: str, start: str) -> Command:

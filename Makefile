@@ -27,7 +27,8 @@ setup-dev: .venv/.dev
 	@sh scripts/system-packages.sh chromium postgres
 
 setup-all: .venv/.all
-	@sh scripts/system-packages.sh chromium postgres java
+	@sh scripts/system-packages.sh chromium postgres java node xvfb
+	@$(BIN)/python -m sira.bench.apps install
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \

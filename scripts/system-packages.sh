@@ -1,5 +1,5 @@
 #!/bin/sh
-# Makes sure that programs from outside Python are present: chromium, postgres, java, compiler.
+# Makes sure that programs from outside Python are present: chromium, postgres, java, compiler, node, xvfb.
 # As root it installs the system's package. Otherwise it prints the command to run.
 set -eu
 
@@ -9,6 +9,8 @@ present() {
     postgres) command -v initdb || ls /usr/lib/postgresql/*/bin/initdb ;;
     java) java -version ;;
     compiler) command -v c++ && command -v cmake ;;
+    node) command -v npm && node -e 'process.exit(+(parseInt(process.versions.node) < 18))' ;;
+    xvfb) [ "$(uname)" != Linux ] || { command -v Xvfb && command -v xauth; } ;;
   esac >/dev/null 2>&1
 }
 
@@ -19,6 +21,8 @@ install_command() {
       postgres) names=postgresql ;;
       java) names=default-jre-headless ;;
       compiler) names="build-essential cmake" ;;
+      node) names="nodejs npm" ;;
+      xvfb) names="xvfb xauth" ;;
     esac
     echo "apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $names"
   elif command -v dnf >/dev/null; then
@@ -27,6 +31,8 @@ install_command() {
       postgres) names=postgresql-server ;;
       java) names=java-latest-openjdk-headless ;;
       compiler) names="gcc-c++ cmake" ;;
+      node) names="nodejs npm" ;;
+      xvfb) names="xorg-x11-server-Xvfb xorg-x11-xauth" ;;
     esac
     echo "dnf install -y -q $names"
   elif command -v brew >/dev/null; then
@@ -35,6 +41,7 @@ install_command() {
       postgres) echo "brew install postgresql" ;;
       java) echo "brew install --cask temurin" ;;
       compiler) echo "brew install cmake" ;;
+      node) echo "brew install node" ;;
     esac
   fi
 }

@@ -11,8 +11,8 @@ import httpx
 from filelock import FileLock
 
 from ...errors import SetupError
+from ..records import Records
 from ..sites.serve import free_port
-from ..suites.records import Records
 from .sources import Source, apps_home, digest
 from .workspace import Process, Workspace
 

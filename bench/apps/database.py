@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from contextlib import closing
 from pathlib import Path
 
-from ..suites.records import Records
+from ..records import Records
 
 
 def connect(path: Path) -> closing[sqlite3.Connection]:

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
+from ..records import Changes, Records, first_mention, record_fault
 from ..suite import Grade
-from ..suites.records import Changes, Records, first_mention, record_fault
 
 # 1,234.50, or hours as 12:45
-_NUMBER = re.compile(r"(?<![\d.])(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:(\.\d+)|:([0-5]\d))?")
+_NUMBER = re.compile(r"(?<![\w.])(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:(\.\d+)|:([0-5]\d))?")
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,17 @@ _instances: dict[type[App], App] = {}
 _exits = ExitStack()
 
 
-def freshly_seeded(kind: type[App]) -> App:
-    """The same instance each time, and so the same origin, by which memory knows a site."""
-    if kind in _instances:
-        _instances[kind].reset()
-    else:
+def instance_of(kind: type[App]) -> App:
+    """The same one each time, and so the same origin, by which memory knows a site."""
+    if kind not in _instances:
         _instances[kind] = _exits.enter_context(kind())
     return _instances[kind]
+
+
+def freshly_seeded(kind: type[App]) -> App:
+    if kind in _instances:
+        _instances[kind].reset()
+    return instance_of(kind)
 
 
 @atexit.register

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from ..records import Errand, Records, grade_errand
 from ..sites.admin import Admin, serve_admin
 from ..suite import Stage, Suite, Task, Trial
 from .login import log_in
 from .reading import choose_split, refuse_data
-from .records import Errand, Records, grade_errand
 
 ERRANDS = [
     Errand(

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from ..records import Errand, grade_errand
 from ..sites.helpdesk import Helpdesk
 from ..sites.serve import serve
 from ..sites.web import wsgi
 from ..suite import Stage, Suite, Task, Trial
 from .reading import choose_split, refuse_data
-from .records import Errand, grade_errand
 
 ERRANDS = [
     Errand(id="customer-phone", goal="What is the phone number of the customer Juniper Travel?", answer="555-0116"),

@@ -12,10 +12,10 @@ from datetime import timedelta
 from itertools import pairwise
 from typing import Any
 
+from ..records import mentions
 from ..sites.flights import Offer, offer_of
 from ..sites.flights.inventory import AIRLINES, AIRPORTS, FIRST_DAY, PERIODS, Flight, Search, find_flights
 from ..suite import Grade
-from .records import mentions
 
 FAMILIES = 20
 SIZES = range(3, 9)

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import Template
 
-from ...suites.records import Records
+from ...records import Records
 from ..app import App
 from ..database import read_records
 from ..sources import CondaForge, Debian
@@ -50,6 +50,7 @@ class Gitea(App):
 
     def prepare(self) -> None:
         self._data = self.folder / "data"
+        self.database = self._data / "gitea.db"
         # A copy, since the user that it runs as may not be let into root's folders.
         self._gitea = (shutil.copy(_PROGRAM.folder / "bin" / "gitea", self.folder), "--config", self.folder / "app.ini")
         settings = Template((HERE / "app.ini").read_text(encoding="utf-8"))
@@ -76,7 +77,7 @@ class Gitea(App):
 
     def records(self) -> Records:
         skipped = (*_IN_ISSUE_VIEW, *_BOOKKEEPING)
-        rows = read_records(self._data / "gitea.db", views=_VIEWS, skipped_tables=skipped, skipped_columns=_DERIVED)
+        rows = read_records(self.database, views=_VIEWS, skipped_tables=skipped, skipped_columns=_DERIVED)
         return {**rows, **self._files()}
 
     def _files(self) -> Records:

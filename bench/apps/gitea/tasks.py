@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ...suites.records import Records
+from ...records import Records
 from ..job import Job, Wanted, where
 
 

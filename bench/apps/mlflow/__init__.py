@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...suites.records import Records
-from ..app import App
+from ...records import Records
 from ..database import copy_database, read_records
+from ..python_app import PythonApp
 from ..sources import PyPI
 
 HERE = Path(__file__).parent
-_PROGRAM = PyPI("mlflow", HERE / "requirements.txt")
 _VALUE = "(select value from {} where run_uuid = runs.run_uuid and key = '{key}') {key}"
 _MEASURES = ", ".join(_VALUE.format("latest_metrics", key=key) for key in ("val_auc", "val_loss", "train_seconds"))
 _VIEWS = {
@@ -21,9 +20,10 @@ _VIEWS = {
 }
 
 
-class MLflow(App):
+class MLflow(PythonApp):
     name = "mlflow"
-    sources = (_PROGRAM,)
+    program = PyPI("mlflow", HERE / "requirements.txt")
+    sources = (program,)
     environment = {
         "MLFLOW_DISABLE_TELEMETRY": "true",
         "DO_NOT_TRACK": "true",
@@ -32,20 +32,14 @@ class MLflow(App):
     }
     health_page = "/health"
 
-    def prepare(self) -> None:
-        self._database = self.folder / "mlflow.db"
-
     def seed(self, into: Path) -> None:
-        self.space.run(_PROGRAM.python, "-I", HERE / "seed.py", f"sqlite:///{self._database}")
-        copy_database(self._database, into / "mlflow.db")
-
-    def restore(self, seeded: Path) -> None:
-        copy_database(seeded / "mlflow.db", self._database)
+        self.space.run(*self.python, HERE / "seed.py", f"sqlite:///{self.database}")
+        copy_database(self.database, into / "app.db")
 
     def server_command(self) -> Sequence[str | Path]:
         address = ("--host", "127.0.0.1", "--port", str(self.port))
-        store = ("--backend-store-uri", f"sqlite:///{self._database}")
-        return _PROGRAM.python, "-m", "mlflow", "server", *address, *store, "--workers", "1"
+        store = ("--backend-store-uri", f"sqlite:///{self.database}")
+        return *self.python, "-m", "mlflow", "server", *address, *store, "--workers", "1"
 
     def records(self) -> Records:
-        return read_records(self._database, views=_VIEWS, skipped_columns=("last_update_time",))
+        return read_records(self.database, views=_VIEWS, skipped_columns=("last_update_time",))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...suites.records import Records
+from ...records import Records
 from ..job import Job, Wanted, where
 
 

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...suites.records import Records
+from ...records import Records
 from ..app import App, empty
 from ..database import connect, copy_database, read_records
 from ..sources import Debian
@@ -20,7 +20,8 @@ _VIEWS = {
             done_ratio, is_private, parent_id, author_id,
             {_NAME.format("projects", "project_id")} project, {_NAME.format("trackers", "tracker_id")} tracker,
             {_NAME.format("issue_statuses", "status_id")} status,
-            {_NAME.format("enumerations", "priority_id")} priority, {_NAME.format("versions", "fixed_version_id")} version,
+            {_NAME.format("enumerations", "priority_id")} priority,
+            {_NAME.format("versions", "fixed_version_id")} version,
             {_NAME.format("issue_categories", "category_id")} category,
             {_PERSON.format("issues.assigned_to_id")} assignee,
             (select not is_closed from issue_statuses where id = status_id) open,
@@ -46,12 +47,12 @@ class Redmine(App):
     password = "Lark-spur-2026"
 
     def prepare(self) -> None:
-        self._root, self._database = self.folder / "redmine", self.folder / "redmine.sqlite3"
+        self._root, self.database = self.folder / "redmine", self.folder / "redmine.sqlite3"
         self._bundle = ("env", "-C", self._root, "bundle")
         # Debian's links to the system's own instance, which only root may read, are left out.
         shutil.copytree(_INSTALLED, self._root, ignore=shutil.ignore_patterns("instances", "database.yml", "*.lock"))
         gems = (self._root / "Gemfile").read_text(encoding="utf-8").replace(str(_INSTALLED), str(self._root))
-        database = f"production:\n  adapter: sqlite3\n  database: {self._database}\n  timeout: 30000\n"
+        database = f"production:\n  adapter: sqlite3\n  database: {self.database}\n  timeout: 30000\n"
         mail = "production:\n  email_delivery:\n    delivery_method: :test\n"
         files = {
             "Gemfile": gems,
@@ -72,12 +73,12 @@ class Redmine(App):
     def seed(self, into: Path) -> None:
         self.space.run(*self._rails("db:migrate"))
         self.space.run(*self._rails("runner"), HERE / "seed.rb", self.password)
-        copy_database(self._database, into / "redmine.sqlite3")
+        copy_database(self.database, into / "redmine.sqlite3")
 
     def restore(self, seeded: Path) -> None:
-        copy_database(seeded / "redmine.sqlite3", self._database)
+        copy_database(seeded / "redmine.sqlite3", self.database)
         empty(self._root / "instances" / "default" / "files")
-        with connect(self._database) as database:  # the server keeps its settings until it sees a newer one
+        with connect(self.database) as database:  # the server keeps its settings until it sees a newer one
             database.execute("update settings set updated_on = strftime('%Y-%m-%d %H:%M:%f', 'now')")
 
     def server_command(self) -> Sequence[str | Path]:
@@ -86,7 +87,7 @@ class Redmine(App):
 
     def records(self) -> Records:
         return read_records(
-            self._database,
+            self.database,
             views=_VIEWS,
             skipped_tables=("journal_details", "tokens", "user_preferences"),
             skipped_columns=("last_login_on", "updated_on"),

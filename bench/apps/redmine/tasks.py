@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from ...suites.records import Records
+from ...records import Records
 from ..job import Export, Job, Wanted, where
 
 

@@ -4,14 +4,13 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...suites.records import Records
-from ..app import App
-from ..database import connect, copy_database, read_records
+from ...records import Records
+from ..database import connect, read_records
+from ..python_app import PythonApp
 from ..sources import PyPI
 from .dashboard import PRODUCTS, QUARTERS, REGIONS
 
 HERE = Path(__file__).parent
-_PROGRAM = PyPI("streamlit", HERE / "requirements.txt")
 _SCHEMA = """
     create table orders (id integer primary key, customer, region, product, quarter, amount);
     create table restock (id integer primary key, product, region, quantity, urgent, note);
@@ -20,9 +19,10 @@ _SCHEMA = """
 """
 
 
-class Streamlit(App):
+class Streamlit(PythonApp):
     name = "streamlit"
-    sources = (_PROGRAM,)
+    program = PyPI("streamlit", HERE / "requirements.txt")
+    sources = (program,)
     environment = {
         "STREAMLIT_SERVER_ADDRESS": "127.0.0.1",
         "STREAMLIT_BROWSER_SERVER_ADDRESS": "127.0.0.1",  # or it asks the internet for its own address
@@ -33,9 +33,6 @@ class Streamlit(App):
     }
     health_page = "/_stcore/health"
 
-    def prepare(self) -> None:
-        self._database = self.folder / "shop.db"
-
     def seed(self, into: Path) -> None:
         pick = (dice := random.Random(5)).choice
         trees, trades = ("Alder", "Birch", "Cedar", "Elm", "Fir", "Hazel", "Oak"), ("Outdoor", "Sports", "Trading")
@@ -43,16 +40,13 @@ class Streamlit(App):
             (n, f"{pick(trees)} {pick(trades)}", pick(REGIONS), pick(PRODUCTS), pick(QUARTERS), dice.randint(50, 5000))
             for n in range(1000, 1600)
         ]
-        with connect(into / "shop.db") as database:
+        with connect(into / "app.db") as database:
             database.executescript(f"begin; {_SCHEMA}")
             database.executemany("insert into orders values (?, ?, ?, ?, ?, ?)", orders)
             database.commit()
 
-    def restore(self, seeded: Path) -> None:
-        copy_database(seeded / "shop.db", self._database)
-
     def server_command(self) -> Sequence[str | Path]:
-        return _PROGRAM.python, "-m", "streamlit", "run", HERE / "dashboard.py", "--server.port", str(self.port)
+        return *self.python, "-m", "streamlit", "run", HERE / "dashboard.py", "--server.port", str(self.port)
 
     def records(self) -> Records:
-        return read_records(self._database, views={})
+        return read_records(self.database, views={})

@@ -1,4 +1,4 @@
-"""The Streamlit script. It is run by Streamlit's own Python, in the folder that holds shop.db."""
+"""The Streamlit script. It is run by Streamlit's own Python, in the folder that holds app.db."""
 
 import importlib
 import sqlite3
@@ -56,5 +56,5 @@ def _draw_restock(st: Any, database: sqlite3.Connection, region: str) -> None:
 
 
 if __name__ == "__main__":
-    with closing(sqlite3.connect("shop.db", timeout=60, isolation_level=None)) as shop:
+    with closing(sqlite3.connect("app.db", timeout=60, isolation_level=None)) as shop:
         draw(importlib.import_module("streamlit"), importlib.import_module("pandas"), shop)  # not in sira's environment

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...suites.records import Records
+from ...records import Records
 from ..app import App, empty
 from ..sources import Debian
 
@@ -44,14 +44,14 @@ class WordPress(App):
         self.space.wait_until(self._socket.exists, database)
 
     def seed(self, into: Path) -> None:
-        self._sql("create database wp")
+        self.sql("create database wp")
         self.space.run("php", HERE / "seed.php", "install", self.password)
         self.space.run("php", HERE / "seed.php", "fill")
         dump = self.space.run("mariadb-dump", *self._client, "--add-drop-database", "--databases", "wp")
         (into / "wp.sql").write_bytes(dump)
 
     def restore(self, seeded: Path) -> None:
-        self._sql(f"source {seeded / 'wp.sql'}")
+        self.sql(f"source {seeded / 'wp.sql'}")
         empty(self._site / "wp-content" / "uploads")
 
     def server_command(self) -> Sequence[str | Path]:
@@ -60,5 +60,5 @@ class WordPress(App):
     def records(self) -> Records:
         return json.loads(self.space.run("php", HERE / "records.php"))
 
-    def _sql(self, statements: str) -> None:
+    def sql(self, statements: str) -> None:
         self.space.run("mariadb", *self._client, "--execute", statements)

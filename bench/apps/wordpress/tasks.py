@@ -4,7 +4,7 @@ import html
 import re
 from dataclasses import dataclass
 
-from ...suites.records import Records
+from ...records import Records
 from ..job import Job, Wanted, where
 
 _BLOCK = re.compile(r"<!-- wp:(\S+)(?: \{.*?\})? (?:/-->|-->(.*?)<!-- /wp:\1 -->)", re.DOTALL)
@@ -16,8 +16,9 @@ def blocks_of(content: object) -> list[tuple[str, str]]:
         (kind, " ".join(html.unescape(re.sub(r"^<[^>]+>|</\w+>$", "", markup.strip())).split()))
         for kind, markup in _BLOCK.findall(str(content))
     ]
-    loose = _BLOCK.sub("", str(content)).strip()
-    return [block for block in [*blocks, ("paragraph" if not loose else "loose", loose)] if block != ("paragraph", "")]
+    if loose := _BLOCK.sub("", str(content)).strip():
+        blocks.append(("freeform", loose))
+    return [block for block in blocks if block != ("paragraph", "")]
 
 
 @dataclass

@@ -17,8 +17,8 @@ class Seen:
 
 
 class Screen:
-    def __init__(self, seen, data, uploads=()):
-        self.seen, self.data, self.uploads = seen, data, uploads
+    def __init__(self, seen, username, uploads):
+        self.seen, self.username, self.uploads = seen, username, uploads
 
     def do(self, name, **args):
         self.seen = yield Command(name=name, args=args)
@@ -56,6 +56,11 @@ class Screen:
     def select(self, name, option, role="combobox|listbox", **where):
         return self.on("select", role, name, option=option, **where)
 
+    def choose(self, caption, option):
+        """In a scripted dropdown, whose caption may be its name or its value."""
+        control = rf'\[(\d+) (?:combobox|button|clickable) (?:"[^"]*" )?=?"{re.escape(caption)}"'
+        yield from self.do("select", ref=int((yield from self.search(control, caption))[1]), option=option)
+
     def log_in(self, user_field, password_field):
-        yield from self.type(user_field, self.data["username"])
+        yield from self.type(user_field, self.username)
         yield from self.type(password_field, "{{PASSWORD}}\n")

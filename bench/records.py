@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..suite import Grade
+from .suite import Grade
 
 # Every record of a site, by a name such as "ticket 12".
 Records = Mapping[str, Mapping[str, object]]

@@ -15,7 +15,7 @@ from ...errors import SetupError
 from ...state import Observation, Record
 from .briefing import PAGE_CHARACTERS, page_data, page_text, prompt_file, tab_lines, today, user_message
 from .client import Client
-from .excerpts import UNTRUSTED_RULE, clip, excerpt, latest, untrusted
+from .excerpts import UNTRUSTED_RULE, address, clip, excerpt, latest, untrusted
 from .exchange import Caller, Fit, Question
 from .parsing import json_objects
 
@@ -136,7 +136,7 @@ class Instructor:
             "current_state": _state(case, fit),
             "tab_info": untrusted(case.tab_info or "\n".join(tab_lines(seen))),
             "date": today(),
-            "url": untrusted(clip(seen.url, 300)),
+            "url": untrusted(address(seen.url, 300)),
             "page": untrusted(page),
         }
         return [

@@ -9,7 +9,7 @@ from ...state import Evidence, Finding
 from ..reasoner import Situation, Verdict
 from .briefing import PAGE_CHARACTERS, Briefing, compose, page_data
 from .client import Client
-from .excerpts import clip, excerpt
+from .excerpts import address, clip, excerpt
 from .exchange import Question
 from .parsing import parse_reply
 from .replies import Check, Extraction
@@ -21,7 +21,7 @@ _IMAGES_AT_ONCE = 5
 
 def verify(client: Client, situation: Situation, answer: str, evidence: Sequence[Evidence]) -> Verdict:
     def parts(brief: Briefing) -> list[str]:
-        quotes = "\n".join(f'- "{clip(item.quote, 1000)}" ({clip(item.url, 200)})' for item in evidence)
+        quotes = "\n".join(f'- "{clip(item.quote, 1000)}" ({address(item.url, 200)})' for item in evidence)
         return [
             brief.task(),
             brief.checklist(),

@@ -11,7 +11,7 @@ from ...state import Candidate, Command, Step
 from ..reasoner import Proposal, Situation
 from .briefing import prompt_file
 from .client import Client
-from .excerpts import UNTRUSTED_RULE, clip, excerpt, untrusted
+from .excerpts import UNTRUSTED_RULE, address, clip, excerpt, untrusted
 from .exchange import Fit, Question
 
 FORMAT_ERROR = "Format error:"
@@ -95,7 +95,7 @@ def _messages(situation: Situation, pushed: dict[int, str], fit: Fit) -> list[Ba
         if not _speaks(situation) and turn == len(situation.history):
             page = situation.observation
             text += "\n\n" + untrusted(
-                f"{page.url}\n{excerpt(page.text, _PAGE_CHARACTERS * fit.scale, situation.goal)}"
+                f"{address(page.url, 300)}\n{excerpt(page.text, _PAGE_CHARACTERS * fit.scale, situation.goal)}"
             )
             belief = belief and untrusted(belief)
         elif not _speaks(situation):

@@ -9,45 +9,11 @@ import pytest
 
 from sira.errors import SetupError
 from sira.settings import Settings
-from sira.state import ActionResult, Command, Element, Observation, Passage, Prediction, Step
+from sira.state import ActionResult, Command, Element, Observation, Prediction
 from sira.world.experience import Experience
 from sira.world.experience.database import memory_path
 from support.command import sira_here
-
-SITE = "http://app.test"
-
-
-def view(heading, *buttons, path="/", first_ref=1):
-    elements = [Element(ref=first_ref + index, role="button", name=name) for index, name in enumerate(buttons)]
-    return Observation(
-        url=SITE + path, title="App", passages=[Passage(text=heading, heading=heading)], elements=elements
-    )
-
-
-def press(page):
-    return Command(name="click", args={"ref": page.elements[0].ref})
-
-
-def learn(experience, before, after, command=None, **fields):
-    result = fields.pop("result", ActionResult(changed=True, navigated=before.url != after.url))
-    step = Step(
-        number=2, intent="", command=command or press(before), target=before.elements[0], result=result, **fields
-    )
-    experience.learn(step, before, after)
-
-
-def foresee(page, goal="", **settings):
-    with closing(Experience(Settings(**settings))) as experience:
-        return experience.predict(goal, page, press(page), page.elements[0])
-
-
-def teach(*pages, **settings):
-    with closing(Experience(Settings(**settings))) as experience:
-        for index in range(1, len(pages)):
-            learn(experience, pages[index - 1], pages[index])
-
-
-HOME, MENU = view("Home", "Menu"), view("Sections", "Account")
+from support.experience import HOME, MENU, SITE, foresee, learn, teach, view
 
 
 def test_a_transition_survives_new_refs_and_is_searched_several_steps_deep():

@@ -6,6 +6,7 @@ from sira.settings import Settings
 from sira.state import Fact, Inspected, Moved, PlaceFound, Seen
 from sira.world.beliefs import Beliefs, SessionBeliefs
 from sira.world.beliefs.priors import PRIORS
+from support.experience import Flat
 
 WEIGHTS = {"fridge": 5, "table": 3, "drawer": 1, "bed": 0}
 ROOM = [
@@ -150,16 +151,6 @@ def test_names_that_share_a_last_word_are_not_confused():
 def test_the_other_queries(question, answer):
     things = [Seen(thing=name, place="table 1") for name in ("pen 1", "mug 1")]
     assert room(Inspected(place="table 1"), *things, Inspected(place="bed 1")).answer(question).startswith(answer)
-
-
-class Flat:
-    world = "flat"
-
-    def stated_prior(self, thing, places, weights):
-        return weights
-
-    def training_counts(self):
-        return {}
 
 
 def visit(**settings):

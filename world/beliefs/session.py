@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Protocol, runtime_checkable
 
+from langgraph.store.base import BaseStore
+
 from ...settings import Settings
 from ...state import BeliefEvent, Command, Inspected, Moved, Place, PlaceFound, Prediction, Seen
 from .names import kind_of
@@ -38,9 +40,9 @@ class Searchable(Protocol):
 
 
 class SessionBeliefs(Beliefs):
-    def __init__(self, settings: Settings, session: Searchable) -> None:
+    def __init__(self, settings: Settings, session: Searchable, store: BaseStore | None = None) -> None:
         super().__init__(settings, self._weigh)
-        self._session = session
+        self._session, self._store = session, store
         self._first_looks: dict[str, set[str]] = {}
         self._disturbed: set[str] = set()
 
@@ -74,12 +76,12 @@ class SessionBeliefs(Beliefs):
         """Add what this run found to the learned prior. Call it once, when the run ends."""
         scene = [(self.places[name].kind, things) for name, things in self._first_looks.items()]
         if self.settings.memory == "on" and any(things for _, things in scene):
-            PRIORS.change(self.settings, self._session.world, lambda tallies: tallies.count(scene))
+            PRIORS.change(self.settings, self._session.world, lambda tallies: tallies.count(scene), self._store)
         self._first_looks.clear()
 
     @cached_property
     def _tallies(self) -> Tallies:
-        tallies = PRIORS.load(self.settings, self._session.world)
+        tallies = PRIORS.load(self.settings, self._session.world, self._store)
         tallies.include(self._session.training_counts())
         return tallies
 

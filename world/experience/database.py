@@ -9,7 +9,10 @@ from ...errors import SetupError
 from ...settings import sira_home
 
 FORMAT_VERSION = 1
-TABLES = ("pages", "transitions", "sources")
+KEPT_SECONDS = 30 * 24 * 3600
+KEY_COLUMNS = {"pages": 1, "transitions": 2, "sources": 1}  # by table: how many follow the site in its key
+TABLES = tuple(KEY_COLUMNS)
+SITE = "namespace = ? AND site = ?"
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS pages (
     namespace TEXT, site TEXT, url TEXT, state TEXT, outline TEXT, seen REAL, PRIMARY KEY (namespace, site, url)
@@ -40,47 +43,46 @@ def memory_path() -> Path:
     return sira_home() / "memory" / "experience.sqlite"
 
 
-def open_store(memory: Literal["off", "read_only", "on"]) -> sqlite3.Connection:
+def open_database(memory: Literal["off", "read_only", "on"]) -> sqlite3.Connection:
     """Unless memory is on, this is a private copy that ends with the run."""
     path = memory_path()
     try:
         if memory == "on":
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.touch(mode=0o600)
-        store = _connect(str(path) if memory == "on" else ":memory:")
+        database = _connect(str(path) if memory == "on" else ":memory:")
         if memory == "read_only" and path.exists():
             with closing(_connect(f"{path.as_uri()}?mode=ro")) as stored:
-                stored.backup(store)
-        version = store.execute("PRAGMA user_version").fetchone()[0]
+                stored.backup(database)
+        version = database.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT_VERSION:
-            store.close()
+            database.close()
             raise SetupError(f"{path} comes from a newer sira: upgrade, or set memory=off.")
         if version < FORMAT_VERSION:
-            store.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
+            database.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
     except (OSError, sqlite3.Error) as error:
         raise SetupError(f"Cannot open the memory in {path}: {error}. Delete it, or set memory=off.") from None
-    return store
+    return database
 
 
-def list_sites(namespace: str | None = None, site: str | None = None) -> list[SiteMemory]:
+def list_sites(database: sqlite3.Connection, namespace: str | None = None, site: str | None = None) -> list[SiteMemory]:
     rows = " UNION ALL ".join(f"SELECT namespace, site, '{table}' AS kind, seen FROM {table}" for table in TABLES)
     query = (
         f"SELECT namespace, site, sum(kind = 'pages'), sum(kind = 'transitions'), max(seen) FROM ({rows})"
         f" WHERE {_CHOSEN} GROUP BY namespace, site ORDER BY namespace, site"
     )
-    with closing(open_store("read_only")) as store:
-        return [SiteMemory(*row) for row in store.execute(query, {"namespace": namespace, "site": site})]
+    return [SiteMemory(*row) for row in database.execute(query, {"namespace": namespace, "site": site})]
 
 
 def forget_sites(namespace: str | None = None, site: str | None = None) -> None:
     if memory_path().exists():
-        with closing(open_store("on")) as store:
+        with closing(open_database("on")) as database:
             for table in TABLES:
-                store.execute(f"DELETE FROM {table} WHERE {_CHOSEN}", {"namespace": namespace, "site": site})
+                database.execute(f"DELETE FROM {table} WHERE {_CHOSEN}", {"namespace": namespace, "site": site})
 
 
 def _connect(name: str) -> sqlite3.Connection:
-    store = sqlite3.connect(name, timeout=30, isolation_level=None, check_same_thread=False, uri=True)
-    store.execute("PRAGMA synchronous = OFF")  # memory is a hint: it is not worth a disk flush per step
-    store.execute("PRAGMA secure_delete = ON")  # what is forgotten leaves the file
-    return store
+    database = sqlite3.connect(name, timeout=30, isolation_level=None, check_same_thread=False, uri=True)
+    database.execute("PRAGMA synchronous = OFF")  # memory is a hint: it is not worth a disk flush per step
+    database.execute("PRAGMA secure_delete = ON")  # what is forgotten leaves the file
+    return database

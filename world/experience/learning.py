@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
+from langgraph.store.base import BaseStore
 from pydantic import ValidationError
 
 from ...links import page_address
@@ -15,14 +16,14 @@ from ...settings import Settings
 from ...state import Command, Element, Observation, Page, Prediction, Preview, Source, Step
 from ..elements import action_key, destination, digest
 from ..loops import did_nothing
-from .database import TABLES, open_store
+from ..stored import as_hint
+from .database import KEPT_SECONDS, SITE, TABLES, open_database
+from .mirror import Mirror
 from .outlines import Withheld, outline_of
 
-_KEPT_SECONDS = 30 * 24 * 3600
 _KEPT_PER_SITE = {"pages": 500, "transitions": 5000}
 _SEARCH_DEPTH, _SEARCH_STATES = 4, 200
 _SHOWN = 12
-_SITE = "namespace = ? AND site = ?"
 _SIGHT = "preview sight"  # tallied beside the sources: whether a fetched page could be read at all
 _BLIND_TRIES = 3
 
@@ -32,20 +33,34 @@ def site_of(url: str) -> str:
 
 
 class Experience:
-    def __init__(self, settings: Settings) -> None:
+    """With a store, a site is read from it when first met, and what is learned goes there on `flush`."""
+
+    def __init__(self, settings: Settings, store: BaseStore | None = None) -> None:
         self._namespace = settings.namespace
         self._withheld = Withheld()
-        self._store = open_store(settings.memory)
+        self._is_kept = settings.memory == "on"
+        self._store = None if settings.memory == "off" else store
+        self._database = open_database(settings.memory if self._store is None else "read_only")
+        self._mirrors: dict[str, Mirror] = {}
         self._written: set[str] = set()
         for table in TABLES:
-            self._run(f"DELETE FROM {table} WHERE seen < ?", time.time() - _KEPT_SECONDS)
+            self._run(f"DELETE FROM {table} WHERE seen < ?", time.time() - KEPT_SECONDS)
+
+    def flush(self) -> None:
+        if self._is_kept:
+            for site, mirror in self._mirrors.items():
+                self._trim(site)
+                mirror.save()
 
     def close(self) -> None:
-        for site in self._written:
-            for table, kept in _KEPT_PER_SITE.items():
-                oldest = f"SELECT rowid FROM {table} WHERE {_SITE} ORDER BY seen DESC LIMIT -1 OFFSET ?"
-                self._run(f"DELETE FROM {table} WHERE rowid IN ({oldest})", self._namespace, site, kept)
-        self._store.close()
+        """The store may be out of reach by now, so it is called only for what was learned since the last flush."""
+        if self._store is None:
+            for site in self._written:
+                self._trim(site)
+        elif any(mirror.has_news for mirror in self._mirrors.values()):
+            self.flush()
+        self._mirrors.clear()
+        self._database.close()
 
     def withhold(self, values: Iterable[str]) -> None:
         """Keep these values, and whatever echoes them, out of memory."""
@@ -64,7 +79,7 @@ class Experience:
         # The reply to a form is about what was entered, and will not be the same again.
         private = step.result.wrote or self._withheld.bars(after.url, after.title)
         if asked := destination(step.command, step.target, before.url):
-            self._run(f"DELETE FROM pages WHERE {_SITE} AND url = ?", *self._site(asked), page_address(asked))
+            self._run(f"DELETE FROM pages WHERE {SITE} AND url = ?", *self._site(asked), page_address(asked))
             # Where a link redirects depends on the login, so only the page itself is kept.
             if not (broken or private):
                 self.keep(after.url, after)
@@ -72,7 +87,7 @@ class Experience:
             self.keep(after.url, after)
         if step.command.name in ("click", "hover"):
             key = (*self._site(before.url), _state(before), action_key(step.command, step.target))
-            self._run(f"DELETE FROM transitions WHERE {_SITE} AND state = ? AND action = ?", *key)
+            self._run(f"DELETE FROM transitions WHERE {SITE} AND state = ? AND action = ?", *key)
             if not (broken or private):
                 effect = "navigates" if step.result.navigated else "nothing" if did_nothing(step) else "changes"
                 outcome = (effect, after.url, after.title, self._news(before, after), _state(after), time.time())
@@ -88,7 +103,7 @@ class Experience:
             self._run("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", *row)
 
     def outline(self, url: str) -> Preview | None:
-        rows = self._run(f"SELECT outline FROM pages WHERE {_SITE} AND url = ?", *self._site(url), page_address(url))
+        rows = self._run(f"SELECT outline FROM pages WHERE {SITE} AND url = ?", *self._site(url), page_address(url))
         return next(iter(_outlines(rows)), None)
 
     def addresses(self, url: str) -> list[tuple[str, str]]:
@@ -96,7 +111,7 @@ class Experience:
 
         A link with a query is left out: it mostly sorts or filters, and its label means nothing away from its page.
         """
-        pages = _outlines(self._run(f"SELECT outline FROM pages WHERE {_SITE} ORDER BY url", *self._site(url)))
+        pages = _outlines(self._run(f"SELECT outline FROM pages WHERE {SITE} ORDER BY url", *self._site(url)))
         links = [
             (each.href, each.name) for page in pages for each in page.elements if each.href and "?" not in each.href
         ]
@@ -109,15 +124,13 @@ class Experience:
         url = destination(command, target, page.url)
         rows: list[Any]
         if url and (outline := self.outline(url)):
-            states = self._run(
-                f"SELECT state FROM pages WHERE {_SITE} AND url = ?", *self._site(url), page_address(url)
-            )
+            states = self._run(f"SELECT state FROM pages WHERE {SITE} AND url = ?", *self._site(url), page_address(url))
             shows = ", ".join(passage.text for passage in outline.passages[:_SHOWN])
             rows = [("navigates", outline.url, outline.title, shows, state) for (state,) in states]
         else:
             columns = "effect, url, title, shows, next_state"
             key = (*site, _state(page), action_key(command, target))
-            rows = self._run(f"SELECT {columns} FROM transitions WHERE {_SITE} AND state = ? AND action = ?", *key)
+            rows = self._run(f"SELECT {columns} FROM transitions WHERE {SITE} AND state = ? AND action = ?", *key)
         if not rows:
             return None
         effect, url, title, shows, state = rows[0]
@@ -127,7 +140,7 @@ class Experience:
 
     def ranked(self, sources: Sequence[Source], url: str) -> list[Source]:
         """The given order, but with the sources that are mostly wrong on this site last."""
-        rows = self._run(f"SELECT source FROM sources WHERE {_SITE} AND misses > hits + 1", *self._site(url))
+        rows = self._run(f"SELECT source FROM sources WHERE {SITE} AND misses > hits + 1", *self._site(url))
         return sorted(sources, key=lambda source: (source,) in rows)
 
     def count_preview(self, url: str, *, readable: bool) -> None:
@@ -135,7 +148,7 @@ class Experience:
 
     def preview_is_blind(self, url: str) -> bool:
         """Whether fetching this site's pages has nearly always met a login wall or an empty shell."""
-        rows = self._run(f"SELECT hits, misses FROM sources WHERE {_SITE} AND source = ?", *self._site(url), _SIGHT)
+        rows = self._run(f"SELECT hits, misses FROM sources WHERE {SITE} AND source = ?", *self._site(url), _SIGHT)
         return any(misses >= _BLIND_TRIES * (hits + 1) for hits, misses in rows)
 
     def _beyond(self, goal: str, site: tuple[str, str], start: str, origin: str) -> list[str]:
@@ -143,7 +156,7 @@ class Experience:
         reached, level = {origin, start}, [start]
         sights: list[tuple[int, str]] = []
         for depth in range(1, _SEARCH_DEPTH + 1):
-            query = f"SELECT shows, next_state FROM transitions WHERE {_SITE} AND state = ?"
+            query = f"SELECT shows, next_state FROM transitions WHERE {SITE} AND state = ?"
             rows = [row for state in level for row in self._run(query, *site, state) if row[1] not in reached]
             sights += [(depth, shows) for shows, _ in rows]
             level = list(dict.fromkeys(state for _, state in rows))[: max(0, _SEARCH_STATES - len(reached))]
@@ -169,12 +182,22 @@ class Experience:
         )
 
     def _site(self, url: str) -> tuple[str, str]:
-        return self._namespace, site_of(url)
+        site = site_of(url)
+        if self._store is not None and site and site not in self._mirrors:
+            with as_hint():
+                self._mirrors[site] = Mirror(self._database, self._store, self._namespace, site)
+                self._mirrors[site].load()
+        return self._namespace, site
+
+    def _trim(self, site: str) -> None:
+        for table, kept in _KEPT_PER_SITE.items():
+            oldest = f"SELECT rowid FROM {table} WHERE {SITE} ORDER BY seen DESC LIMIT -1 OFFSET ?"
+            self._run(f"DELETE FROM {table} WHERE rowid IN ({oldest})", self._namespace, site, kept)
 
     def _run(self, statement: str, *values: object) -> list[Any]:
         """Memory is a hint, so a full disk or a long lock does not end the run."""
         with suppress(sqlite3.DatabaseError, UnicodeEncodeError):
-            return self._store.execute(statement, values).fetchall()
+            return self._database.execute(statement, values).fetchall()
         return []
 
 

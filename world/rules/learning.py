@@ -4,6 +4,7 @@ from collections import defaultdict
 from itertools import combinations
 from urllib.parse import urlsplit
 
+from langgraph.store.base import BaseStore
 from pydantic import BaseModel
 
 from ...settings import Settings
@@ -56,9 +57,9 @@ def scope_of(observation: Observation) -> str:
 class Rules:
     """With memory off or read-only, what is learned lasts for the run."""
 
-    def __init__(self, settings: Settings, scope: str) -> None:
-        self._settings, self._scope = settings, scope
-        self.book = RULEBOOKS.load(settings, scope)
+    def __init__(self, settings: Settings, scope: str, store: BaseStore | None = None) -> None:
+        self._settings, self._scope, self._store = settings, scope, store
+        self.book = RULEBOOKS.load(settings, scope, store)
 
     def objection(self, command: Command, observation: Observation) -> str | None:
         case = case_of(command, observation)
@@ -73,7 +74,8 @@ class Rules:
         if case is None or worked is None:
             return
         if _record(self.book, case, worked) and self._settings.memory == "on":
-            self.book = RULEBOOKS.change(self._settings, self._scope, lambda book: _record(book, case, worked))
+            kept = RULEBOOKS.change(self._settings, self._scope, lambda book: _record(book, case, worked), self._store)
+            self.book = kept or self.book
 
 
 def _record(book: Rulebook, case: Case, worked: bool) -> bool:

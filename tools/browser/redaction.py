@@ -1,12 +1,14 @@
 """Removing secrets from more than one plain text."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, cast
 
 from ..secrets import Vault
 
 _PLACEHOLDERS = re.compile(r"(\{\{\w+\}\})+")
 _SHORTEST_REGROUPED = 4
+_LONGEST_PIECE = 5
 
 
 def redact_all(value: Any, vault: Vault) -> Any:
@@ -25,6 +27,20 @@ def shown_value(value: str, vault: Vault, *, is_password: bool) -> str:
         if len(_bare(secret)) >= _SHORTEST_REGROUPED and _bare(secret) in _bare(_PLACEHOLDERS.sub("", value)):
             return f"{{{{{name}}}}}"
     return "•" * min(len(value), 40) if is_password and not _PLACEHOLDERS.fullmatch(value) else value
+
+
+def spread_secrets(values: Sequence[str], vault: Vault) -> dict[int, str]:
+    """The placeholders, by index, for neighbouring fields that each hold a piece of a secret."""
+    pieces = [(index, bare) for index, value in enumerate(values) if (bare := _bare(value))]
+    found: dict[int, str] = {}
+    for name, secret in zip(vault.names, map(_bare, vault.values), strict=True):
+        for start in range(len(pieces) if len(secret) >= _SHORTEST_REGROUPED else 0):
+            rest, end = secret, start
+            while end < len(pieces) and len(pieces[end][1]) <= _LONGEST_PIECE and rest.startswith(pieces[end][1]):
+                rest, end = rest.removeprefix(pieces[end][1]), end + 1
+            if not rest:
+                found |= {index: f"{{{{{name}}}}}" for index, _ in pieces[start:end]}
+    return found
 
 
 def _bare(text: str) -> str:

@@ -110,6 +110,7 @@ class BrowserSession:
     async def observe(self) -> Observation:
         async with self._turn:
             tab, snapshot = await self._look()
+            self._actor.note_seen(tab, snapshot)
             if len(self._tabs.open) > 1:
                 await self._tabs.read_titles()
             return observation_of(

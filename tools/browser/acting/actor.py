@@ -2,14 +2,16 @@
 
 import asyncio
 import time
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ....errors import SessionLost
+from ....links import without_credentials
 from ....state import ActionResult
 from ..errors import DialogOpen, ProtocolError, Refusal
 from ..options import Options
+from ..seeing.addresses import unmasked
 from ..seeing.changes import describe_changes
 from ..seeing.snapshot import Camera, Snapshot, clip
 from ..seeing.text import matching_text
@@ -20,12 +22,16 @@ from ..traffic.downloads import Downloads
 from ..traffic.settle import Settler
 from . import keyboard, pointer
 from .addresses import absolute_url, revealed_url
+from .choosing import Chooser
+from .clipboard import Clipboard
+from .control import Control
 from .fields import Fields
+from .uploads import Uploader
 
 _LONGEST_WAIT = 60.0
 _LARGE_VIEW = (1920, 1080)
 _LEAVE_THE_PAGE = ("navigate", "back", "forward", "switch_tab", "close_tab")
-_SETTLE_THEMSELVES = ("type", "select", "upload")
+_SETTLE_THEMSELVES = ("type", "edit", "select", "upload")
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,15 @@ class Actor:
     ) -> None:
         self._downloads = downloads
         self._options, self._tabs, self._settler, self._camera, self._news = options, tabs, settler, camera, news
-        self._fields = Fields(options, settler.settle, self._look)
+        self._fields = Fields(options.vault, settler.settle, news)
+        self._chooser = Chooser(options.vault, settler.settle, self._look, self._fields, news)
+        self._uploader = Uploader(options, settler.settle, self._look)
+        self._clipboard = Clipboard(tabs, options.vault, news)
+        self._seen: _Before | None = None
+
+    def note_seen(self, tab: Tab, snapshot: Snapshot | None) -> None:
+        """The page as the agent knows it. `wait` tells what has changed since, also before the wait began."""
+        self._seen = _Before(tab, list(self._tabs.open), tab.documents, tab.url, snapshot)
 
     async def act(self, name: str, args: dict[str, Any]) -> ActionResult:
         tab = await self._tabs.current()
@@ -56,6 +70,8 @@ class Actor:
         if name not in _LEAVE_THE_PAGE and not tab.dialog:
             snapshot = await self._camera.recent(tab, only_tab=len(self._tabs.open) == 1, max_age=float("inf"))
         before = _Before(tab, list(self._tabs.open), tab.documents, tab.url, snapshot)
+        if name == "wait" and (seen := self._seen) and seen.tab is tab:
+            before = replace(seen, snapshot=seen.snapshot or snapshot)
         tab.file_chooser = None
         await self._settler.begin(tab)
         if name in _LEAVE_THE_PAGE:
@@ -82,9 +98,12 @@ class Actor:
                 await self._navigate(tab, args["url"])
             case "back" | "forward":
                 await self._travel(tab, name)
-            case "click" | "double_click":
-                await pointer.click(tab, await pointer.point_of(tab, args["ref"]), 1 if name == "click" else 2)
+            case "click":
+                await self._click(tab, args["ref"], args.get("button", "left"), args.get("keys", ""))
+            case "double_click":
+                await pointer.click(tab, await pointer.point_of(tab, args["ref"]), 2)
             case "click_at":
+                await self._clipboard.lend(tab)
                 await pointer.click(tab, await pointer.checked_point(tab, args["x"], args["y"]))
             case "hover":
                 await pointer.hover(tab, await pointer.point_of(tab, args["ref"], may_be_disabled=True))
@@ -94,16 +113,21 @@ class Actor:
                 self._news.changed, report = await pointer.scroll(tab, args["direction"], args.get("ref"))
                 self._news.note(report)
             case "type":
-                await self._fields.type(tab, args["ref"], args["text"])
+                await self._fields.type(await Control.find(tab, args["ref"]), args["text"])
+            case "edit":
+                await self._fields.edit(await Control.find(tab, args["ref"]), args["old"], args["text"])
             case "select":
-                await self._fields.select(tab, args["ref"], args["option"])
+                await self._chooser.select(
+                    await Control.find(tab, args["ref"]), args["option"], self._camera.last or await self._look(tab)
+                )
             case "upload":
-                await self._fields.upload(tab, args["ref"], args["path"])
+                await self._uploader.upload(await Control.find(tab, args["ref"]), args["path"])
             case "press":
                 for index, chord in enumerate(keyboard.parse_keys(args["keys"])):
                     if index:
                         await tab.call("nextFrame")
-                    await keyboard.press(tab, chord)
+                    async with self._clipboard.taking_shortcuts(tab) if chord.may_use_clipboard else nullcontext():
+                        await keyboard.press(tab, chord)
             case "wait":
                 if not 0 <= args["seconds"] <= _LONGEST_WAIT:
                     raise Refusal(f"seconds must be from 0 to {_LONGEST_WAIT:g}")
@@ -117,6 +141,17 @@ class Actor:
             case _:
                 await self._maximize(tab)
 
+    async def _click(self, tab: Tab, ref: int, button: str, keys: str) -> None:
+        point = await pointer.point_of(tab, ref)
+        await self._clipboard.lend(tab)
+        if button == "right":
+            await tab.call("withholdBrowserMenu", frame=await pointer.frame_of(tab, ref))
+        async with (
+            self._clipboard.taking_shortcuts(tab) if button == "middle" else nullcontext(),  # it pastes, on Linux
+            keyboard.holding(tab, keyboard.parse_modifiers(keys)) as modifiers,
+        ):
+            await pointer.click(tab, point, button=button, modifiers=modifiers)
+
     async def _look(self, tab: Tab) -> Snapshot:
         return await self._camera.take(tab, only_tab=len(self._tabs.open) == 1)
 
@@ -127,10 +162,10 @@ class Actor:
         budget = max(self._options.text_budget // 2, 500)
         found = await asyncio.to_thread(matching_text, snapshot, query, budget)
         summary = f"found text for {query!r}" if found else f"nothing on this page matches {query!r}"
-        return ActionResult(summary=self._options.vault.redact(summary), output=found)
+        return ActionResult(summary=self._options.vault.redact("; ".join([summary, *snapshot.parts])), output=found)
 
     async def _navigate(self, tab: Tab, written: str) -> None:
-        url = absolute_url(written, self._options.vault.redact(tab.url))
+        url = unmasked(absolute_url(written, self._options.vault.redact(tab.url)), self._camera.last)
         if objection := self._options.allowlist.objection(url):
             raise Refusal(f"blocked: {objection}")
         url = revealed_url(url, self._options.vault)
@@ -180,8 +215,8 @@ class Actor:
 
     async def _maximize(self, tab: Tab) -> None:
         old = await tab.call("view")
-        if self._options.is_unattended:
-            self._tabs.view = _LARGE_VIEW
+        if self._options.is_unattended or self._options.viewport:
+            self._tabs.view = (max(self._tabs.view[0], _LARGE_VIEW[0]), max(self._tabs.view[1], _LARGE_VIEW[1]))
             await asyncio.gather(*(self._tabs.fit(each) for each in self._tabs.open if not each.dialog))
         else:
             window = (await tab.send("Browser.getWindowForTarget"))["windowId"]
@@ -198,15 +233,18 @@ class Actor:
         moved = loaded or tab is not before.tab or tab.url != before.url
         self._camera.expire()
         parts = [await self._arrival(tab, before, loaded)] if moved else []
+        after = None
         if tab.dialog:
             parts.append(f"a {tab.dialog.kind} dialog opened: {self._short(tab.dialog.message)!r}")
         elif before.snapshot and tab is before.tab and not loaded and not tab.gone:
             with suppress(DialogOpen):
-                parts += describe_changes(before.snapshot, await self._look(tab))
+                after = await self._look(tab)
+                parts += describe_changes(before.snapshot, after)
+        self.note_seen(tab, after)
         if tab.gone:
             news.fail(tab.gone)
         if loaded and tab.status and tab.status >= 400:
-            news.fail(f"{tab.url} answered with HTTP {tab.status}")
+            news.fail(f"{self._address(tab)} answered with HTTP {tab.status}")
         if tab.file_chooser:
             news.note("it asks for a file: use upload(ref, path) on it")
         parts += [f"an alert said: {self._short(message)!r}" for message in news.alerts[:3]]
@@ -231,7 +269,7 @@ class Actor:
         title = ""
         with suppress(ProtocolError, Refusal, DialogOpen):
             title = await tab.call("title")
-        where = self._short(tab.url) + (f" {self._short(title)!r}" if title else "")
+        where = clip(self._address(tab), 200) + (f" {self._short(title)!r}" if title else "")
         where += f" (HTTP {tab.status})" if loaded and tab.status else ""
         if tab is before.tab or (before.tab.gone and len(self._tabs.open) == len(before.tabs)):
             return f"navigated to {where}"
@@ -243,6 +281,9 @@ class Actor:
         with suppress(ProtocolError, Refusal, DialogOpen, SessionLost):
             return any([await tab.call("wasRestyled", frame=frame) for frame in tab.live_frames()])
         return False
+
+    def _address(self, tab: Tab) -> str:
+        return without_credentials(self._options.vault.redact(tab.url))
 
     def _short(self, text: str) -> str:
         return clip(self._options.vault.redact(text), 200)

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from ....actions import Action
 from ..errors import Refusal
+from .keyboard import parse_modifiers
 
 DESCRIPTION = (
     'You control a web browser. The page is Markdown-like text. A control reads [ref role "name" ="value" state], '
@@ -16,8 +17,9 @@ DESCRIPTION = (
 
 ACTIONS = (
     Action("navigate", ("url",)),
-    Action("click", ("ref",)),
+    Action("click", ("ref",), ("button", "keys"), 'button "right" opens a context menu; keys are held, as "Control"'),
     Action("type", ("ref", "text"), help='replace the text; "" clears; a final \\n presses Enter; dates as YYYY-MM-DD'),
+    Action("edit", ("ref", "old", "text"), help='replace only the part old of the text; old "" appends'),
     Action("select", ("ref", "option"), help="choose in a dropdown by text; a list chooses several"),
     Action("press", ("keys",), help='such as "Enter" or "Control+a"'),
     Action("hover", ("ref",)),
@@ -36,6 +38,7 @@ ACTIONS = (
     Action("maximize", help="enlarge the window"),
 )
 DIRECTIONS = ("up", "down", "left", "right", "top", "bottom")
+_BUTTONS = ("left", "right", "middle")
 
 
 def checked_arguments(name: str, given: Mapping[str, object]) -> dict[str, Any]:
@@ -48,7 +51,7 @@ def checked_arguments(name: str, given: Mapping[str, object]) -> dict[str, Any]:
         raise Refusal(f"wrong arguments for {name}: the form is {action}")
     arguments: dict[str, Any] = {}
     for key, value in present.items():
-        read, expected = _READERS["to" if name == "drag" else key]
+        read, expected = _OWN_READERS.get((name, key), _READERS[key])
         try:
             arguments[key] = read(value)
         except (ValueError, TypeError, OverflowError):
@@ -93,17 +96,23 @@ def _place(value: object) -> int | tuple[float, float]:
     return _number(x), _number(y)
 
 
-def _direction(value: object) -> str:
-    return DIRECTIONS[DIRECTIONS.index(_text(value).strip().lower())]
+def _one_of(words: tuple[str, ...]) -> tuple[Callable[[object], str], str]:
+    return lambda value: words[words.index(_text(value).strip().lower())], f"one of {', '.join(words)}"
+
+
+def _held_keys(value: object) -> str:
+    return "+".join(parse_modifiers("+".join(_texts(value))))
 
 
 _READERS: dict[str, tuple[Callable[[object], object], str]] = {
-    **dict.fromkeys(("url", "text", "keys", "query"), (_text, "text")),
+    **dict.fromkeys(("url", "text", "old", "keys", "query"), (_text, "text")),
     **dict.fromkeys(("x", "y", "seconds"), (_number, "a number")),
     **dict.fromkeys(("option", "path"), (_texts, "text or a list of texts")),
     "ref": (_whole, "a control's number"),
     "index": (_whole, "a tab's number"),
     "accept": (_truth, "true or false"),
     "to": (_place, "a control's number or a point [x, y]"),
-    "direction": (_direction, f"one of {', '.join(DIRECTIONS)}"),
+    "direction": _one_of(DIRECTIONS),
+    "button": _one_of(_BUTTONS),
 }
+_OWN_READERS = {("drag", "ref"): _READERS["to"], ("click", "keys"): (_held_keys, "text or a list of texts")}

@@ -1,6 +1,8 @@
 """Key names, and the events that a real keyboard would send for them."""
 
 import re
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from ..errors import Refusal
@@ -35,6 +37,10 @@ class Chord:
     key: str
     modifiers: tuple[str, ...] = ()
 
+    @property
+    def may_use_clipboard(self) -> bool:
+        return bool(self.modifiers) and self.key.lower() in ("c", "x", "v", "insert", "delete")
+
 
 def parse_keys(keys: str) -> list[Chord]:
     """`Control+a`, or several such with spaces between them."""
@@ -49,13 +55,39 @@ def parse_keys(keys: str) -> list[Chord]:
     return chords
 
 
+def parse_modifiers(keys: str) -> list[str]:
+    """`Control`, or several as in `Control+Shift`."""
+    names = [_NAMES.get(part.lower(), part) for part in re.split(r"[\s+,]+", keys) if part]
+    if any(name not in _MODIFIERS for name in names):
+        raise Refusal(f"the keys held in a click must be among {', '.join(_MODIFIERS)}, not {keys!r}")
+    return list(dict.fromkeys(names))
+
+
+@asynccontextmanager
+async def holding(tab: Tab, modifiers: Sequence[str]) -> AsyncGenerator[int]:
+    """Gives the flags that other events carry meanwhile."""
+    flags = sum(_MODIFIERS[name] for name in modifiers)
+    await tab.send_all("Input.dispatchKeyEvent", [{**_key(name, flags), "type": "rawKeyDown"} for name in modifiers])
+    try:
+        yield flags
+    finally:
+        for name in reversed(modifiers):  # not awaited, since the click may have opened a dialog
+            tab.connection.post("Input.dispatchKeyEvent", tab.session, type="keyUp", **_key(name, 0))
+
+
 async def press(tab: Tab, chord: Chord) -> None:
     await tab.send_all("Input.dispatchKeyEvent", _events(chord))
 
 
-async def write(tab: Tab, text: str) -> None:
-    """One key press for each character."""
-    chords = [Chord("Space" if character == " " else character) for character in text]
+async def insert(tab: Tab, text: str, *, keyed: int) -> None:
+    """At most the last `keyed` characters come as key presses, and the rest at once."""
+    # Enter and Tab as keys would send a message or leave the field.
+    keys = re.split(r"[\x00-\x1f]|[^\x00-\u02ff]", text[max(len(text) - keyed, 0) :])[-1]
+    if at_once := text.removesuffix(keys):
+        await tab.send("Input.insertText", text=at_once)
+    chords = [Chord("Space" if character == " " else character) for character in keys]
+    if text and not keys:
+        chords = [Chord("Shift")]  # for scripts that check the field when a key is released
     await tab.send_all("Input.dispatchKeyEvent", [event for chord in chords for event in _events(chord)])
 
 

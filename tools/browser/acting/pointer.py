@@ -14,6 +14,8 @@ _DRAG_STEPS = 8
 _OVERSHOOT = 2
 _SCROLL_SHARE = 0.85  # of the view, so that a line at the edge is seen whole on one side
 _WHEEL_SECONDS = 1.0
+_BUTTON_FLAGS = {"left": 1, "right": 2, "middle": 4}
+_MOST_HOVERS = 6
 
 
 class Point(NamedTuple):
@@ -29,10 +31,14 @@ async def frame_of(tab: Tab, ref: int) -> Frame:
     raise Refusal(f"there is no element {ref} on this page: observe it again")
 
 
-async def point_of(tab: Tab, ref: int, *, may_be_disabled: bool = False) -> Point:
+async def point_of(tab: Tab, ref: int, *, may_be_disabled: bool = False, frame: Frame | None = None) -> Point:
     """Scrolls the control into view if need be. Refuses when a click there would not reach it."""
-    frame = await frame_of(tab, ref)
-    aimed = await tab.call("aim", ref, may_be_disabled, frame=frame)
+    frame = frame or await frame_of(tab, ref)
+    try:
+        aimed = await tab.call("aim", ref, may_be_disabled, frame=frame)
+    except Refusal:
+        if not (aimed := await _aim_by_hovering(tab, frame, ref, may_be_disabled)):
+            raise
     if frame is tab.main:
         return Point(aimed["x"], aimed["y"])
     # The browser routes the mouse into another process by what it last drew, so the point must hold still.
@@ -45,6 +51,19 @@ async def point_of(tab: Tab, ref: int, *, may_be_disabled: bool = False) -> Poin
         if point == previous:
             break
     return point
+
+
+async def _aim_by_hovering(tab: Tab, frame: Frame, ref: int, may_be_disabled: bool) -> Message | None:
+    """A row's actions, or a menu within a menu, show only while the pointer is over what holds them."""
+    for attempt in range(_MOST_HOVERS):
+        holder = await tab.call("aimAtHolder", ref, attempt == 0, frame=frame)
+        if not holder:
+            break
+        await hover(tab, await in_view(tab, frame, Point(**holder)))
+        await tab.call("afterHover", frame=frame)
+        with suppress(Refusal):
+            return await tab.call("aim", ref, may_be_disabled, frame=frame)
+    return None
 
 
 async def in_view(tab: Tab, frame: Frame, point: Point) -> Point:
@@ -72,11 +91,12 @@ async def checked_point(tab: Tab, x: float, y: float) -> Point:
     return Point(x, y)
 
 
-async def click(tab: Tab, point: Point, clicks: int = 1) -> None:
-    events = [_mouse("mouseMoved", point)]
+async def click(tab: Tab, point: Point, clicks: int = 1, *, button: str = "left", modifiers: int = 0) -> None:
+    events = [_mouse("mouseMoved", point, modifiers=modifiers)]
     for count in range(1, clicks + 1):
-        events.append(_mouse("mousePressed", point, button="left", buttons=1, clickCount=count))
-        events.append(_mouse("mouseReleased", point, button="left", clickCount=count))
+        how = {"button": button, "clickCount": count, "modifiers": modifiers}
+        events.append(_mouse("mousePressed", point, buttons=_BUTTON_FLAGS[button], **how))
+        events.append(_mouse("mouseReleased", point, **how))
     await tab.send_all("Input.dispatchMouseEvent", events)
 
 

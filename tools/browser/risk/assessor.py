@@ -10,7 +10,7 @@ from ..acting import pointer
 from ..acting.addresses import absolute_url
 from ..acting.keyboard import parse_keys
 from ..acting.pointer import Point
-from ..redaction import shown_value
+from ..redaction import shown_value, spread_secrets
 from ..seeing.snapshot import LONGEST_NAME, Snapshot, clip
 from ..tabs.tab import Dialog, Tab
 from .rules import Facts, enter_reason, grave_deed, press_reason, url_reason
@@ -39,6 +39,8 @@ class Assessor:
             case "navigate":
                 url = absolute_url(args["url"], self._snapshot.url)
                 return Risk(reason=url_reason(url), url=self._url, target=_without_tokens(self._redact(url)))
+            case "click" if args.get("button") == "right":  # it opens a menu, and activates nothing
+                return self._risk(await self._facts(args["ref"]), None)
             case "click" | "double_click" | "upload":
                 facts = await self._facts(args["ref"])
                 return self._risk(facts, facts and press_reason(facts))
@@ -47,6 +49,8 @@ class Assessor:
                 return self._risk(facts, facts and press_reason(facts))
             case "type":
                 return await self._typing(args["ref"], args["text"])
+            case "edit":
+                return await self._editing(args["ref"], args["old"], args["text"])
             case "select":
                 return await self._selecting(args["ref"], args["option"])
             case "press":
@@ -77,6 +81,13 @@ class Assessor:
             return self._risk(facts and _holding(facts, text), None)
         facts = _holding(facts, text.rstrip("\r\n"))
         return self._risk(facts, enter_reason(facts, with_modifier=False))
+
+    async def _editing(self, ref: int, old: str, text: str) -> Risk:
+        facts = await self._facts(ref, "change")
+        if facts and facts.own_field >= 0:
+            held = self._redact(facts.fields[facts.own_field][2])
+            facts = _holding(facts, held.replace(old, text, 1) if old else held + text)
+        return self._risk(facts, None)
 
     async def _selecting(self, ref: int, options: list[str]) -> Risk:
         element, chosen = self._snapshot.elements.get(ref), ", ".join(options)
@@ -132,7 +143,8 @@ class Assessor:
 
     def _form(self, facts: Facts) -> dict[str, str]:
         form: dict[str, str] = {}
-        for label, name, value, kind in facts.fields:
+        spread = spread_secrets([value for _, _, value, _ in facts.fields], self._vault)
+        for index, (label, name, value, kind) in enumerate(facts.fields):
             if (kind == "hidden" or not label) and _is_token(name, value):
                 continue
             key = first = clip(self._redact(label or name), LONGEST_NAME) or kind
@@ -140,7 +152,7 @@ class Assessor:
             while key in form:
                 number += 1
                 key = f"{first} ({number})"
-            form[key] = shown_value(value, self._vault, is_password=kind == "password")
+            form[key] = spread.get(index) or shown_value(value, self._vault, is_password=kind == "password")
         return form
 
 

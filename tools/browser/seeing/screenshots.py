@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from ...secrets import Vault
 from ..errors import ProtocolError, Refusal
-from ..redaction import shown_value
+from ..redaction import shown_value, spread_secrets
 from ..tabs.tab import Frame, Tab
 from .snapshot import mark_frames
 
@@ -70,8 +70,10 @@ async def _secret_boxes(tab: Tab, vault: Vault) -> list[Box]:
         pieces: list[tuple[str, list[Box]]] = await tab.call("textBoxes", frame=frame)
         # A secret may run across several pieces, so they are searched as one text.
         ends = list(accumulate(len(text) for text, _ in pieces))
-        for text, found in pieces:
-            if found and shown_value(text, vault, is_password=False) != text:
+        spread = spread_secrets([text.rstrip().rpartition(" ")[2] for text, _ in pieces], vault)
+        for index, (text, found) in enumerate(pieces):
+            is_piece = index in spread or any(f"{{{{{name}}}}}" in text for name in vault.names)
+            if found and (is_piece or shown_value(text, vault, is_password=False) != text):
                 boxes += await _in_view(tab, frame, found)
         for start, end in vault.spans("".join(text for text, _ in pieces)):
             for _, found in pieces[bisect_right(ends, start) : bisect_right(ends, end - 1) + 1]:

@@ -13,7 +13,7 @@ from ....links import without_credentials
 from ....state import Element, Passage
 from ...secrets import Vault
 from ..errors import ProtocolError, Refusal
-from ..redaction import shown_value
+from ..redaction import shown_value, spread_secrets
 from ..tabs.connection import Message
 from ..tabs.tab import Frame, Tab
 
@@ -165,6 +165,10 @@ class Camera:
         if page["unexplained"] and await _adopt_closed_roots(tab, frame):
             page = await tab.call("snapshot", self._last_ref, frame=frame)
         self._last_ref = page["lastRef"]
+        if self._vault.names:
+            values = [control.get("value", "") for control in page["controls"]]
+            for index, placeholder in spread_secrets(values, self._vault).items():
+                page["controls"][index]["value"] = placeholder
         controls.update((control["ref"], control) for control in page["controls"])
         snapshot.alerts += [self._redact(alert) for alert in page["alerts"]]
         snapshot.cut |= page["cut"]

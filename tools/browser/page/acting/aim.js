@@ -14,10 +14,12 @@ const SPOTS = [
 
 /** A point at which a click lands on the element itself, else whatever takes that click. */
 function reach(element) {
-  const targets = [element, ...(labels.get(element) ?? [])];
+  const face = faces.get(element);
+  const targets = [...(face ? [face] : []), element, ...(labels.get(element) ?? [])];
   let blocker = null,
+    onFace = null,
     onInnerControl = null;
-  for (const box of targets.flatMap(boxesOf)) {
+  for (const box of (face ? [face] : targets).flatMap(boxesOf)) {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
     const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
     if (width < 0 || height < 0) continue;
@@ -26,11 +28,14 @@ function reach(element) {
       const hit = elementAt(point.x, point.y);
       if (!hit) continue;
       const owner = ancestor(hit, (node) => targets.includes(node) || records.has(node));
-      if (targets.includes(owner) || standsIn(hit, element)) return { point };
-      if (isInside(hit, element)) onInnerControl ??= point;
+      // What is drawn on a field's face may act by itself, as a chip's cross does.
+      if (face && owner === face && hit !== face) onFace ??= point;
+      else if (targets.includes(owner) || standsIn(hit, element)) return { point };
+      else if (isInside(hit, element)) onInnerControl ??= point;
       else blocker ??= hit;
     }
   }
+  if (onFace) return { point: onFace };
   return onInnerControl ? { point: onInnerControl, isIndirect: true } : { blocker };
 }
 
@@ -78,7 +83,7 @@ function usable(ref) {
 
 function aim(ref, mayBeDisabled) {
   const element = mayBeDisabled ? elementOf(ref) : usable(ref);
-  const drawn = element.localName === "area" ? imageOf(element) : element;
+  const drawn = element.localName === "area" ? imageOf(element) : (faces.get(element) ?? element);
   const visible = [drawn, ...(labels.get(element) ?? [])].find((target) => boxesOf(target).length);
   if (!visible || getComputedStyle(visible).visibility !== "visible") throw new Refusal(`element ${ref} is hidden now`);
   let found = reach(element);
@@ -98,6 +103,41 @@ function aim(ref, mayBeDisabled) {
   if (!found.blocker || isInside(element, found.blocker))
     throw new Refusal(`element ${ref} cannot be reached by the pointer`);
   throw new Refusal(`element ${ref} is covered by ${sketch(found.blocker)}`);
+}
+
+let hovered = new WeakSet();
+
+/** A point of the innermost thing around or just before a concealed element that has not been hovered over yet. */
+function aimAtHolder(ref, isFirstTry) {
+  const element = elementOf(ref);
+  if (isFirstTry) hovered = new WeakSet();
+  const isDrawn = isShown(faces.get(element) ?? element) && element.getBoundingClientRect().right > 0;
+  if (isDrawn && !hoverHosts.has(element)) return null; // it is covered, not concealed
+  for (let node = element; parentOf(node) && !parentOf(node).matches("html"); node = parentOf(node)) {
+    for (const holder of [hoverHosts.get(node), parentOf(node), node.previousElementSibling]) {
+      if (!holder || holder === document.body || hovered.has(holder) || !isShown(holder)) continue;
+      const box = holder.getBoundingClientRect();
+      if (box.right + scrollX < 0 && !ancestor(holder, (outer) => outer.scrollLeft)) continue;
+      if (box.height > innerHeight) return null;
+      if (!isInView(holder)) holder.scrollIntoView({ block: "center", behavior: "instant" });
+      const { point } = reach(holder);
+      if (!point) continue;
+      hovered.add(holder);
+      return point;
+    }
+  }
+  return null;
+}
+
+async function afterHover() {
+  const began = performance.now();
+  do await nextFrame();
+  while (isAnimating() && performance.now() - began < 1500);
+}
+
+/** The browser's own menu is drawn outside the page, where the agent can neither see nor close it. */
+function withholdBrowserMenu() {
+  listen.call(window, "contextmenu", (event) => event.preventDefault(), { once: true });
 }
 
 function sketch(element) {
@@ -144,4 +184,4 @@ function childFrameAt(x, y) {
   return { id: frameIds.get(element), x: (x - left) / scale, y: (y - top) / scale };
 }
 
-offer({ aim, aimThrough, frameBox, childFrameAt });
+offer({ aim, aimAtHolder, afterHover, withholdBrowserMenu, aimThrough, frameBox, childFrameAt });

@@ -62,7 +62,7 @@ function factsOf(hit, gesture) {
     discloses:
       element.localName === "summary" ||
       element.matches('[aria-expanded],[aria-haspopup]:not([aria-haspopup="false"])'),
-    multiline: kindOf(element) === "lines",
+    multiline: /lines|editor/.test(kindOf(element)),
     button: nameFor(submitter),
     hints: ["id", "name", "value", "class", "data-action"]
       .map((name) => attribute(submitter ?? element, name))

@@ -121,6 +121,7 @@ const optionText = (option) => squeeze(option.label || option.text);
 const isSubmitter = (element) => element.matches("button,input") && /^(submit|image)$/.test(element.type);
 
 function valueOf(element) {
+  if (secretBoxes.has(element) && element.value) return secretBoxes.get(element);
   if (element.localName === "select") return [...element.selectedOptions].map(optionText).join(", ");
   if (element.type === "file") return [...element.files].map((file) => file.name).join(", ");
   if (isDrawnEditor(element)) return drawnLines(faces.get(element)).lines.join("\n");

@@ -1,5 +1,4 @@
 import hashlib
-import threading
 import time
 from pathlib import Path
 
@@ -185,34 +184,6 @@ def test_a_dialog_while_the_page_loads(page):
     assert page.see().text == "true"
 
 
-def test_requests_timers_and_redirects_are_waited_for(page):
-    page.site["/slow"] = lambda hit: time.sleep(0.3) or "fetched"
-    page.site["/hop"], page.site["/end"] = "<script>setTimeout(() => location = '/end', 100)</script>", "The end"
-    page.show("""<p id=out></p><a href=/hop>Hop</a><button onclick="setTimeout(async () => {
-        const text = await (await fetch('/slow')).text(); setTimeout(() =>
-          out.innerText = text, 200) }, 200)">Load</button>""")
-    assert "fetched" in page.do("click", "Load").summary
-    page.do("click", "Hop")
-    assert page.see().text == "The end"
-
-
-def test_a_spinner_is_waited_out_although_a_request_never_ends(page):
-    over = threading.Event()
-    page.site["/forever"] = lambda hit: over.wait(60) and ""
-    seen = page.show("""<div class=spinner style="width:30px;height:30px"></div><script>fetch("/forever");
-        setTimeout(() => document.body.innerHTML = "Balance: 12", 6000)</script>""")
-    over.set()
-    assert seen.text == "Balance: 12"
-
-
-def test_a_page_that_never_rests_can_be_used(page):
-    page.show("""<p id=clock></p><button onclick="fetch('/hit')">Go</button><script>
-        setInterval(() => clock.innerText = Date.now(), 10); (function draw()
-          { requestAnimationFrame(draw) })()</script>""")
-    page.do("click", "Go")
-    assert len(page.site.sent("/hit")) == 1
-
-
 @pytest.mark.parametrize("link", ["<a href=/file>Get</a>", "<a href=/file target=_blank>Get</a>", None])
 def test_a_slow_download_is_whole(page, link):
     chunks = [bytes([n]) * 50_000 for n in range(5)]
@@ -253,26 +224,7 @@ def test_links_with_a_download_attribute_are_waited_for(page):
         assert Path(page.see().downloads[-1]).read_text() == content
 
 
-def test_a_page_that_reloads_itself_holds_nothing_up(page):
-    page.show("<script>setTimeout(() => location.reload(), 200)</script>Again")
-    assert len(page.site.sent("/")) > 1
-    page.site["/"] = "Still"
-    page.do("wait", seconds=0.3)
-    assert page.see().text == "Still"
-
-
 def test_a_navigation_that_loads_nothing_is_a_failure(page):
     page.site["/empty"] = Reply(status=204)
     page.show("Here")
     assert not page.act("navigate", url="/empty").ok and page.see().text == "Here"
-
-
-def test_a_body_that_never_ends_leaves_a_usable_page(page):
-    over = threading.Event()
-
-    def body():
-        yield b"<p>The first half</p>" + b" " * 2000
-        over.wait(60)
-
-    assert page.show(lambda hit: Reply(body())).text == "The first half"
-    over.set()

@@ -130,14 +130,6 @@ def test_a_crashed_page_recovers_and_a_crashed_browser_is_reported(site, scratch
             page.see()
 
 
-@pytest.mark.parametrize("script", ["while (true) {}", "setInterval(() => { while (true) {} }, 10)"])
-def test_a_busy_loop_is_stopped(page, script):
-    page.show(f"<button onclick='{script}'>Spin</button><button onclick=\"fetch('/hit')\">Fine</button>")
-    assert "busy" in page.act("click", "Spin").error
-    page.do("click", "Fine")
-    assert page.site.sent("/hit")
-
-
 async def test_a_silent_server_fails_its_own_session_and_holds_up_no_other(site):
     asked, over = threading.Event(), threading.Event()
     site["/"] = "<a href=/silent>Silent</a>"

@@ -1,6 +1,7 @@
 """One open browser: what it shows, what it does, and its life from launch to shutdown."""
 
 import asyncio
+import logging
 import os
 from collections.abc import AsyncGenerator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -32,6 +33,7 @@ from .tabs.tracker import Tabs
 from .traffic.downloads import Downloads
 from .traffic.gate import Gate
 from .traffic.har import Har
+from .traffic.pending import Pending
 from .traffic.requests import Traffic
 from .traffic.settle import Settler
 
@@ -88,9 +90,10 @@ class BrowserSession:
         self._gate = Gate(connection, options)
         self._tabs = Tabs(connection, options, self._news, self._gate.guard)
         self._downloads = Downloads(connection, self._tabs, options, self._news, scratch)
-        traffic = Traffic(self._tabs, self._downloads, self._news)
-        self._gate.on_block = traffic.blocked
-        self._settler = Settler(self._tabs, traffic, self._downloads, self._news)
+        self._pending = Pending(options.timeout)
+        self._traffic = Traffic(self._tabs, self._pending, self._downloads, self._news, options)
+        self._gate.on_block = self._traffic.blocked
+        self._settler = Settler(self._tabs, self._pending, self._downloads, self._news, options.timeout)
         self._camera = Camera(self._vault)
         self._actor = Actor(options, self._tabs, self._settler, self._camera, self._downloads, self._news)
         self._storage = Storage(connection, self._tabs, options)
@@ -109,10 +112,15 @@ class BrowserSession:
 
     async def observe(self) -> Observation:
         async with self._turn:
+            # Asked first: a page that finishes in between is then doubted, and not trusted, in error.
+            cautions = await self._settler.cautions(await self._current())
             tab, snapshot = await self._look()
             self._actor.note_seen(tab, snapshot)
             if len(self._tabs.open) > 1:
                 await self._tabs.read_titles()
+            if tab.asks_for_login:
+                cautions.append(f"HTTP 401: {self._traffic.login_advice(tab.url)}.")
+            self._news.cautions = [self._vault.redact(caution) for caution in cautions]
             return observation_of(
                 snapshot, tab, self._tabs, self._news, self._downloads.finished, self._downloads_before, self._options
             )
@@ -128,6 +136,8 @@ class BrowserSession:
             except (Refusal, ProtocolError, DialogOpen, SessionLost, PermissionError) as error:
                 failure = ActionResult.failure(clip(self._vault.redact(str(error)), 600))
                 return failure.model_copy(update={"wrote": self._news.wrote})
+            finally:
+                self._pending.end()
 
     async def risk(self, command: Command) -> Risk:
         async with self._turn:
@@ -151,7 +161,11 @@ class BrowserSession:
             from .preview.fetch import Previewer  # its libraries are slow to import
 
             proxy = self._options.proxy
-            self._previewer = Previewer(self._options.allowlist.allows, proxy.url if proxy else None)
+            self._previewer = Previewer(
+                self._options.allowlist.allows,
+                proxy.url if proxy else None,
+                verify=not self._options.ignore_https_errors,
+            )
         if "{{" in url or self._vault.redact(url) != url:
             return None
         preview = await self._previewer.fetch(url, (await self._tabs.current()).url)
@@ -233,13 +247,15 @@ class BrowserSession:
         except OSError as error:
             raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
 
+    async def _current(self) -> Tab:
+        if self._settler.has_moved_on(await self._tabs.current()):
+            await self._settler.settle()
+        return await self._tabs.current()
+
     async def _look(self) -> tuple[Tab, Snapshot]:
         for _ in range(3):
             try:
-                tab = await self._tabs.current()
-                if tab.navigation:  # the page set off by itself
-                    await self._settler.settle()
-                    tab = await self._tabs.current()
+                tab = await self._current()
                 if tab.gone:
                     await self._connection.send("Browser.getVersion")  # or is the whole browser gone?
                 return tab, await self._camera.view(tab, only_tab=len(self._tabs.open) == 1)
@@ -271,6 +287,8 @@ class BrowserSession:
             # An error page from the server is still a page: it may be a login wall.
             if not result.ok and (tab.main.failed or tab.url == "about:blank"):
                 raise SetupError(f"Cannot open the start URL: {result.error}.")
+            if tab.asks_for_login:
+                logging.getLogger("sira").warning("%s.", result.error)
 
     async def _close(self) -> None:
         await self._downloads.finish_moving()

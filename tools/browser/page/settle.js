@@ -1,16 +1,14 @@
 // Tells whether the page is still working on the last action.
 
 const SHORT_TIMER = 1000;
-const SPINNERS =
-  '[aria-busy="true"],[role="progressbar"]:not([aria-valuenow]),progress:not([value]),' +
-  '[class*="spin" i],[class*="load" i],[class*="skeleton" i],[id*="spin" i],[id*="load" i]';
-const SPINNER_NAME = /(^|[\s_-])(spinner|spin|loading|loader|skeleton)($|[\s_-])/i;
-const WAIT_WORDS =
-  /^\W*(loading|please wait|processing|searching|saving|fetching|chargement|cargando|carregando|caricamento|wird geladen|lädt|загрузка|加载中|読み込み中)(.{0,30}(\.\.\.|…))?\W*$/i;
 
-const outwaited = new WeakSet(); // spinners that never went away
 let isNew = true;
 let changesAtStart = -1;
+
+// A document that a script has reopened and never closed is "loading" for good.
+let wasParsed = document.readyState !== "loading" || !/^(https?|file):/.test(location.protocol);
+listen.call(document, "readystatechange", () => (wasParsed = true));
+const isArriving = () => !wasParsed && document.readyState === "loading";
 
 function begin() {
   watchRoot(document); // document.open() drops listeners
@@ -39,15 +37,15 @@ async function unrest(waitForFrame) {
     watch.wantsDownload = false;
     return "download";
   }
-  const age = performance.now() - watch.began;
-  if (isNew && document.readyState !== "complete" && age < (document.readyState === "loading" ? 5000 : 3000)) {
-    return "working";
-  }
+  if (isNew && window === top && isArriving()) return "arriving";
+  if (isNew && document.readyState !== "complete" && performance.now() - watch.began < 3000) return "working";
   if (!watch.touched && !sharesOriginWithTop()) return "quiet"; // advertisements never rest
+  if (awaitsReply()) return "replying";
   if ([...timers.values()].some(isAwaited) || isAnimating()) return "working";
   if (watch.stirs !== before) return "stirring";
-  if (watch.changes === changesAtStart || !spinners().length) return "quiet";
-  return timers.size ? "loading" : "spinning";
+  if (watch.changes !== changesAtStart && spinners().length) return timers.size ? "loading" : "spinning";
+  if (isNew && isUnfilled()) return "blank";
+  return verdict() ? "doubtful" : "quiet";
 }
 
 function isAwaited({ kind, delay }) {
@@ -73,25 +71,6 @@ function sharesOriginWithTop() {
   }
 }
 
-function spinners() {
-  const found = [...document.querySelectorAll(SPINNERS)].filter((element) => {
-    if (element.matches('[aria-busy="true"],[role="progressbar"],progress')) return true;
-    return (
-      SPINNER_NAME.test(`${attribute(element, "class")} ${attribute(element, "id")}`) &&
-      element.textContent.trim().length < 60
-    );
-  });
-  const elements = document.body?.getElementsByTagName("*") ?? [];
-  if (elements.length < 2000) {
-    for (const element of [document.body ?? document.documentElement, ...elements]) {
-      const text = element && !element.firstElementChild ? element.textContent.trim() : "";
-      const saysWait = text.length < 60 && WAIT_WORDS.test(text) && (/(\.\.\.|…)$/.test(text) || elements.length < 12);
-      if (saysWait && !element.closest("a,pre,code")) found.push(element);
-    }
-  }
-  return found.filter((element) => !outwaited.has(element) && isShown(element) && isInView(element));
-}
-
 /** Whether something looks different, other than by following the pointer or the focus. */
 function wasRestyled() {
   const lasting = (value) => squeeze(value.replace(/\S*(focus|hover|ripple|mouse|touch|pointer)\S*/gi, ""));
@@ -100,8 +79,19 @@ function wasRestyled() {
   );
 }
 
-function stopWaiting() {
-  for (const element of spinners()) outwaited.add(element);
+/** Why what the page shows may not be final. `doubtsSigns` says that a spinner was given up on a moment ago. */
+function unfinished(doubtsSigns) {
+  if (isArriving() || (isNew && timers.size && isUnfilled())) return "loading";
+  if (doubtsSigns && (shownSpinners().length || busyMarks.some(isBusyMark))) return "loading";
+  return isGrowing() || isStreaming() ? "changing" : null;
 }
 
-offer({ begin, unrest, stopWaiting, wasRestyled, nextFrame });
+function isGrowing() {
+  const { kind, at, again } = watch.grown ?? {};
+  if (!again) return false;
+  return [...timers.values()].some((timer) => timer.kind === kind && performance.now() - at < 2 * timer.delay + 500);
+}
+
+const verdict = () => unfinished(false) ?? (wasUnanswered() ? "unanswered" : null);
+
+offer({ begin, unrest, unfinished, verdict, stopWaiting, wasRestyled, nextFrame });

@@ -18,7 +18,18 @@ const rejected = new Set(); // fields that failed native validation since the ac
 const restyled = []; // [element, attribute, value before], since the action began
 const timers = new Map(); // pending id -> {kind, delay}
 const firings = new Map(); // kind -> times fired since the last input
-const watch = { began: performance.now(), changes: 0, stirs: 0, touched: false, routine: new Set(), running: null };
+const watch = {
+  began: performance.now(),
+  changes: 0,
+  stirs: 0,
+  inputs: 0,
+  touched: false,
+  routine: new Set(),
+  running: null,
+  fired: null, // {kind, at} of the last timer
+  grown: null, // and of the last one that added to the page
+  onMutations: null,
+};
 
 function intercept(owner, name, apply) {
   owner[name] = new Proxy(owner[name], { apply });
@@ -28,6 +39,11 @@ const listen = EventTarget.prototype.addEventListener;
 const observer = new MutationObserver((mutations) => {
   watch.changes++;
   watch.stirs++;
+  watch.onMutations?.(mutations);
+  if (performance.now() - watch.fired?.at < 50 && addsElements(mutations)) {
+    watch.grown = { ...watch.fired, again: watch.grown?.kind === watch.fired.kind };
+    firings.delete(watch.fired.kind); // it builds the page, so it is no clock
+  }
   for (const { target, attributeName, oldValue } of mutations) {
     if (!watch.touched || restyled.length > 200) break;
     const isLook = attributeName === "class" || attributeName === "style" || target.ownerSVGElement;
@@ -35,6 +51,16 @@ const observer = new MutationObserver((mutations) => {
     if (attributeName && isLook && !isKnown) restyled.push([target, attributeName, oldValue ?? ""]);
   }
 });
+
+function addsElements(mutations) {
+  let added = 0;
+  for (const { type, addedNodes, removedNodes } of mutations) {
+    if (type !== "childList") continue;
+    for (const node of addedNodes) added += node.nodeType === 1 && node.hasChildNodes();
+    for (const node of removedNodes) added -= node.nodeType === 1;
+  }
+  return added > 0;
+}
 
 function watchRoot(root) {
   observer.observe(root, { subtree: true, childList: true, attributeOldValue: true, characterData: true });
@@ -55,6 +81,7 @@ function noteEdit(event) {
 
 function noteInput() {
   watch.touched = true;
+  watch.inputs++;
   watch.changes++;
   firings.clear();
 }
@@ -101,17 +128,19 @@ for (const name of ["setTimeout", "setInterval"]) {
     // Timers of one kind share their code and delay. A kind that keeps coming back is a clock or a poll.
     const kind = delay + sourceOf(handler).slice(0, 200);
     if (delay >= 500 && (name === "setInterval" || watch.running?.kind === kind)) watch.routine.add(kind);
+    const began = watch.began;
     function fire(...values) {
       // Not even `finally` runs when a busy script is stopped from outside. Its timer must not start it again.
       if (watch.running) window.clearInterval(watch.running.id);
       if (watch.running?.id === id) return (watch.running = null);
       if (name === "setTimeout") timers.delete(id);
       firings.set(kind, (firings.get(kind) ?? 0) + 1);
-      watch.running = { kind, id };
+      watch.running = { kind, id, isRoutine: began !== watch.began || (delay >= 500 && watch.routine.has(kind)) };
       try {
         return Reflect.apply(handler, this, values);
       } finally {
         watch.running = null;
+        watch.fired = { kind, at: performance.now() };
       }
     }
     const id = Reflect.apply(set, self, [fire, wait, ...rest]);
@@ -127,7 +156,13 @@ for (const name of ["clearTimeout", "clearInterval"]) {
   });
 }
 
-intercept(window, "requestAnimationFrame", (request, self, args) => {
-  watch.stirs++;
-  return Reflect.apply(request, self, args);
-});
+// A page that draws in slices schedules the next one in either way.
+for (const [owner, name] of [
+  [window, "requestAnimationFrame"],
+  [MessagePort.prototype, "postMessage"],
+]) {
+  intercept(owner, name, (schedule, self, args) => {
+    watch.stirs++;
+    return Reflect.apply(schedule, self, args);
+  });
+}

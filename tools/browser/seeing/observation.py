@@ -28,7 +28,7 @@ def observation_of(
     ]
     dialog = redact(tab.dialog.message) if tab.dialog else None
     alerts = [redact(message) for message in news.alerts]
-    notices = [f"An alert said: {clip(message, 300)}" for message in alerts[-3:]]
+    notices = [*news.cautions, *(f"An alert said: {clip(message, 300)}" for message in alerts[-3:])]
     if tab.dialog and dialog is not None:
         notices.insert(0, f"A {tab.dialog.kind} dialog is open. Answer it with dialog(): {clip(dialog, 500)}")
     if len(listed) > 1:

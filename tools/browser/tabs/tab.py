@@ -16,8 +16,8 @@ from .news import News
 PAGE_SCRIPTS = Path(__file__).parent.with_name("page")
 _CALL = "(name, args) => window.__sira?.call(name, args)"
 _WHOLE_PAGE_CALLS = ("snapshot", "textBoxes")
-_BUSY_SECONDS = 5.0
-_STALL_SECONDS = 30.0
+_BUSY_SECONDS = 10.0  # of processor time
+_STALL_SECONDS = 60.0
 
 
 @cache
@@ -60,6 +60,7 @@ class Navigation:
     method: str
     began: float = field(default_factory=time.monotonic)
     status: int | None = None
+    asks_for_login: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ class Tab:
         self.status: int | None = None
         self.method = "GET"  # by which the document came
         self.load_error: str | None = None
+        self.asks_for_login = False  # by HTTP's own authentication
         self.navigation: Navigation | None = None
         self.expected_until = 0.0  # the page has asked for a navigation or a window that has not begun yet
         self.expected_url = ""
@@ -165,13 +167,15 @@ class Tab:
         return reply.result()
 
     async def _is_hung(self, stall: _Stall) -> bool:
-        """A page that is merely starved of the processor gets more time than one that burns it."""
+        """By the processor time that it has used, so that a busy machine does not count against a page."""
         waited = time.monotonic() - stall.began
-        limit = _BUSY_SECONDS / 4 if self._has_just_hung() else _BUSY_SECONDS
-        if not limit < waited < _STALL_SECONDS:
-            return waited >= _STALL_SECONDS
+        limit = _BUSY_SECONDS / 8 if self._has_just_hung() else _BUSY_SECONDS
+        if waited < limit:
+            return False
+        if waited > _STALL_SECONDS + self._timeout:
+            return True
         used = await self._processor_time()
-        return not used or any(now - stall.used.get(key, now) > limit / 2 for key, now in used.items())
+        return not used or any(now - stall.used.get(key, now) > limit for key, now in used.items())
 
     async def _processor_time(self) -> dict[int, float]:
         with suppress(ProtocolError):
@@ -186,7 +190,7 @@ class Tab:
             return
         self.navigation = None
         doubt = "" if navigation.method == "GET" else "; the server may still have acted on the request"
-        self._news.fail(f"{navigation.url} did not answer within {self._timeout:g} s{doubt}")
+        self._news.fail(f"{navigation.url} did not answer within {self._timeout:g} s (the page timeout){doubt}")
         with suppress(ProtocolError):
             await self.connection.send("Page.stopLoading", self.session)
 

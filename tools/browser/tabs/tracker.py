@@ -241,6 +241,7 @@ class Tabs:
         tab.frames = {tab.id: frame}
         tab.documents += 1
         tab.status, tab.method = (navigation.status, navigation.method) if navigation else (None, "GET")
+        tab.asks_for_login = bool(navigation and navigation.asks_for_login)
         if not frame.failed:
             tab.load_error = None
         self.loads += frame.url != "about:blank" and not frame.url.endswith(BLANK_PATH)

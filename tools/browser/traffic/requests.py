@@ -1,18 +1,20 @@
 """The requests that an action set off, and what became of them."""
 
+import re
 import time
-from dataclasses import dataclass
-from urllib.parse import urlsplit
 
+from ...secrets import origin_of
+from ..options import Options
 from ..tabs.connection import Message
 from ..tabs.news import News
 from ..tabs.tab import Navigation, Tab
 from ..tabs.tracker import Tabs
 from .downloads import Downloads
+from .pending import Exchange, Pending
 
-_PATIENCE = 5.0  # seconds that a script's request may hold up an action
 _DOWNLOAD_SECONDS = 3.0  # between a page that turns out to be a file and the news of its download
 _AWAITED = {"Document", "XHR", "Fetch", "Script", "Stylesheet"}
+_PASSWORD_SCHEME = re.compile(r"(^|[,\n]\s*)(basic|digest|ntlm)\b", re.IGNORECASE)
 _ERRORS = {
     "ERR_NAME_NOT_RESOLVED": "no such host",
     "ERR_CONNECTION_REFUSED": "the connection was refused",
@@ -24,48 +26,26 @@ _ERRORS = {
 }
 
 
-@dataclass(frozen=True)
-class _Request:
-    tab: Tab
-    frame: str
-    method: str
-    url: str
-    kind: str
-    began: float
-
-    @property
-    def resource(self) -> str:
-        return self.url.partition("?")[0]
-
-
 class Traffic:
-    def __init__(self, tabs: Tabs, downloads: Downloads, news: News) -> None:
-        self._tabs, self._downloads, self._news = tabs, downloads, news
-        self._pending: dict[str, _Request] = {}
-        self._endless: set[str] = set()  # long polls and streams, which are waited for only once
-        self._began = 0.0
+    def __init__(self, tabs: Tabs, pending: Pending, downloads: Downloads, news: News, options: Options) -> None:
+        self._tabs, self._pending, self._downloads, self._news, self._options = tabs, pending, downloads, news, options
         tabs.on("Network.requestWillBeSent", self._sent)
         tabs.on("Network.responseReceived", self._answered)
         tabs.on("Network.loadingFinished", self._finished)
         tabs.on("Network.loadingFailed", self._failed)
-        tabs.on("Page.frameNavigated", self._left)
+        tabs.on("Page.frameNavigated", lambda tab, params, _: pending.leave(tab, params["frame"]["id"]))
         tabs.on("Page.frameStoppedLoading", self._stopped)
 
-    def begin(self) -> None:
-        self._began = time.monotonic()
-
-    def is_open(self, tab: Tab) -> bool:
-        return any(request.tab is tab for request in self._pending.values())
-
-    def is_awaited(self, tab: Tab) -> bool:
-        return any(time.monotonic() - request.began < _PATIENCE for request in self._of_action(tab))
-
-    def stop_waiting(self, tab: Tab) -> None:
-        for request in self._of_action(tab):
-            if time.monotonic() - request.began > 1:
-                self._news.note(f"{request.method} {urlsplit(request.url).path} is still loading")
-            if time.monotonic() - request.began >= _PATIENCE and request.method == "GET" and request.kind != "Document":
-                self._endless.add(request.resource)
+    def login_advice(self, url: str) -> str:
+        """For an address that asks for HTTP's own authentication."""
+        auth = self._options.basic_auth
+        if auth and auth.is_for(url):
+            return "the server refused the name and password that were given for basic auth"
+        given = f"basic auth was given for {', '.join(auth.origins)} only. " if auth else ""
+        return (
+            f"{given}{origin_of(url)} asks for a name and password, which only the user can give: "
+            'Browser(basic_auth="user:password"), or --basic-auth ENV_NAME'
+        )
 
     def blocked(self, paused: Message, objection: str) -> None:
         tab = self._tabs.find(paused.get("frameId", ""))
@@ -79,16 +59,6 @@ class Traffic:
                 f"a {'frame' if paused['resourceType'] == 'Document' else 'request'} was blocked: {objection}"
             )
 
-    def _of_action(self, tab: Tab) -> list[_Request]:
-        return [
-            request
-            for request in self._pending.values()
-            if request.tab is tab
-            and request.began >= self._began
-            and request.frame in tab.frames
-            and request.resource not in self._endless
-        ]
-
     def _sent(self, tab: Tab, params: Message, _: str) -> None:
         request, kind = params["request"], params.get("type", "")
         method, url, frame = request["method"], request["url"], params.get("frameId", "")
@@ -98,26 +68,32 @@ class Traffic:
             tab.expected_until = 0
         if kind == "Document" and frame == tab.id:
             tab.navigation = Navigation(params["requestId"], url, method)
-        elif kind in _AWAITED and url.startswith("http") and frame:
-            self._pending[params["requestId"]] = _Request(tab, frame, method, url, kind, time.monotonic())
+        # A worker's script has no loader, and its end is reported to the worker alone.
+        elif kind in _AWAITED and url.startswith("http") and frame and params.get("loaderId"):
+            self._pending.add(params["requestId"], Exchange(tab, frame, method, url, kind, request.get("postData", "")))
 
     def _answered(self, tab: Tab, params: Message, _: str) -> None:
-        response, request = params["response"], self._pending.get(params["requestId"])
-        if tab.navigation and tab.navigation.request == params["requestId"]:
+        key, response = params["requestId"], params["response"]
+        if tab.navigation and tab.navigation.request == key:
             tab.navigation.status = response["status"]
-        elif request and response["mimeType"] == "text/event-stream":
-            del self._pending[params["requestId"]]
-        elif request and request.began >= self._began and request.kind not in ("Script", "Stylesheet"):
-            if response["status"] >= 400 or request.method != "GET":
-                self._news.note(f"{request.method} {urlsplit(request.url).path} gave HTTP {response['status']}")
-            if response["status"] == 204 or response["headers"].get("Content-Length") == "0":
-                del self._pending[params["requestId"]]
+            if _asks_for_login(response):
+                tab.navigation.asks_for_login = True
+                self._news.fail(f"{response['url']} answered with HTTP 401: {self.login_advice(response['url'])}")
+        elif exchange := self._pending.get(key):
+            exchange.answered = time.monotonic()
+            is_stream = response["mimeType"] == "text/event-stream"
+            is_told = self._pending.is_of_action(exchange) and exchange.kind not in ("Script", "Stylesheet")
+            if is_told and not is_stream and (response["status"] >= 400 or exchange.method != "GET"):
+                advice = f": {self.login_advice(exchange.url)}" if _asks_for_login(response) else ""
+                self._news.note(f"{exchange} gave HTTP {response['status']}{advice}")
+            if is_stream or response["status"] == 204 or _header(response, "content-length") == "0":
+                self._pending.remove(key, is_complete=not is_stream)
 
     def _finished(self, tab: Tab, params: Message, _: str) -> None:
-        self._pending.pop(params["requestId"], None)
+        self._pending.remove(params["requestId"], is_complete=True)
 
     def _failed(self, tab: Tab, params: Message, _: str) -> None:
-        request, code = self._pending.pop(params["requestId"], None), params["errorText"].removeprefix("net::")
+        exchange, code = self._pending.remove(params["requestId"]), params["errorText"].removeprefix("net::")
         navigation = tab.navigation
         if navigation and navigation.request == params["requestId"]:
             if code == "ERR_ABORTED":  # a download, an empty reply or a block: the page stays
@@ -125,22 +101,30 @@ class Traffic:
                 if navigation.status == 200:
                     self._downloads.expect(_DOWNLOAD_SECONDS)
             elif not navigation.status or navigation.status < 400:
-                tab.load_error = _ERRORS.get(code, code)
+                tab.load_error = _explained(code)
                 self._news.fail(f"cannot load {navigation.url}: {tab.load_error}")
             else:
                 tab.load_error = f"HTTP {navigation.status}"
-        elif request and request.method != "GET" and not params.get("canceled"):
-            self._news.note(f"{request.method} {urlsplit(request.url).path} failed: {_ERRORS.get(code, code)}")
-
-    def _left(self, tab: Tab, params: Message, _: str) -> None:
-        """The requests of a document that is gone report no end."""
-        frame = params["frame"]
-        self._pending = {
-            key: request
-            for key, request in self._pending.items()
-            if request.frame != frame["id"] and request.frame in request.tab.frames and not request.tab.gone
-        }
+        elif exchange and (exchange.method != "GET" or "_CERT_" in code) and not params.get("canceled"):
+            self._news.note(f"{exchange} failed: {_explained(code)}")
 
     def _stopped(self, tab: Tab, params: Message, _: str) -> None:
         if params["frameId"] == tab.id and tab.navigation and tab.navigation.status:
             tab.navigation = None
+
+
+def _header(response: Message, name: str) -> str:
+    return next((value for key, value in response["headers"].items() if key.lower() == name), "")
+
+
+def _asks_for_login(response: Message) -> bool:
+    return response["status"] == 401 and bool(_PASSWORD_SCHEME.search(_header(response, "www-authenticate")))
+
+
+def _explained(code: str) -> str:
+    if code.startswith("ERR_CERT_"):
+        return (
+            f"its certificate is not trusted ({code}). A user who trusts this server can accept it with "
+            "Browser(ignore_https_errors=True), or --ignore-https-errors"
+        )
+    return _ERRORS.get(code, code)

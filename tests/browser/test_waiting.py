@@ -168,6 +168,7 @@ def test_a_list_that_is_built_by_a_timer_is_waited_for_or_said_to_grow(page, has
 
 def test_a_name_alone_makes_no_spinner(page):
     seen = page.show("""<div class=layout-skeleton><button>Publish</button></div>
+        <i class=loading-icon><svg width=16 height=16></svg></i>
         <div class="health loading">No information yet</div><script>setInterval(() => {}, 5000)</script>""")
     assert "still loading" not in seen.text
 

@@ -19,7 +19,8 @@ function isSpinner(element) {
   const text = element.textContent.trim();
   const isEndless = (animation) => animation.effect?.getComputedTiming().endTime === Infinity;
   if (WAIT_WORDS.test(text) || element.getAnimations({ subtree: true }).some(isEndless)) return true;
-  if (element.querySelector("a,button,input,select,textarea,iframe")) return false;
+  if (element.querySelector("animate,animateTransform")) return true;
+  if (element.querySelector("a,button,input,select,textarea,iframe,svg")) return false; // a still icon, or content
   return !text || names.some((name) => /^(spinner|loading|loader)$/i.test(name));
 }
 

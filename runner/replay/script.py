@@ -16,6 +16,7 @@ from ...world.loops import did_nothing
 
 _ONLY_LOOKING = {LOOK.name, SCAN.name, EXTRACT.name, QUERY.name, "read"}
 _TYPED_ARGUMENTS = ("text", "option")
+_NEVER_DATA = ("ref", "to", "old")  # they say where to act
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def _with_new_data(step: Step, changed: Mapping[str, tuple[str, str]], old_data:
             args[name] = changed[key][1] if key in changed else value
         elif name == "url":
             args[name] = substitute(str(value), {quote_plus(old): quote_plus(new) for old, new in changes.items()})
-        elif isinstance(value, str) and name not in ("ref", "to"):
+        elif isinstance(value, str) and name not in _NEVER_DATA and step.command.name != "click":
             args[name] = substitute(value, changes)
     target = step.target
     if target and typed is None:

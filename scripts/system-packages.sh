@@ -10,7 +10,7 @@ present() {
     java) java -version ;;
     compiler) command -v c++ && command -v cmake ;;
     node) command -v npm && node -e 'process.exit(+(parseInt(process.versions.node) < 18))' ;;
-    xvfb) [ "$(uname)" != Linux ] || { command -v Xvfb && command -v xauth; } ;;
+    xvfb) [ "$(uname)" != Linux ] || { command -v Xvfb && command -v xdotool; } ;;
   esac >/dev/null 2>&1
 }
 
@@ -22,7 +22,7 @@ install_command() {
       java) names=default-jre-headless ;;
       compiler) names="build-essential cmake" ;;
       node) names="nodejs npm" ;;
-      xvfb) names="xvfb xauth" ;;
+      xvfb) names="xvfb xauth xdotool" ;;
     esac
     echo "apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $names"
   elif command -v dnf >/dev/null; then
@@ -32,7 +32,7 @@ install_command() {
       java) names=java-latest-openjdk-headless ;;
       compiler) names="gcc-c++ cmake" ;;
       node) names="nodejs npm" ;;
-      xvfb) names="xorg-x11-server-Xvfb xorg-x11-xauth" ;;
+      xvfb) names="xorg-x11-server-Xvfb xorg-x11-xauth xdotool" ;;
     esac
     echo "dnf install -y -q $names"
   elif command -v brew >/dev/null; then

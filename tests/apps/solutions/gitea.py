@@ -25,7 +25,7 @@ def edit_file(me, job):
     setting = yield from me.search(rf"{job.key}: ?(\d+)", job.key)
     yield from me.follow("Edit File")
     yield from me.on(
-        "replace", "textbox", "Editor content*", old=f"{job.key}: {setting[1]}", new=f"{job.key}: {job.value}"
+        "edit", "textbox", "Editor content*", old=f"{job.key}: {setting[1]}", text=f"{job.key}: {job.value}"
     )
     yield from me.click("button", "Commit Changes")
 

@@ -33,4 +33,4 @@ def delete_runs(me, job):
     yield from search_runs(me, f"params.model = '{job.model}' and metrics.train_seconds > {job.seconds}")
     yield from me.click("checkbox", "Select all runs")
     yield from me.click("button", "Delete")
-    yield from me.click("button", "Delete")
+    yield from me.click("button", "Delete selected")

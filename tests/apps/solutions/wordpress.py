@@ -16,14 +16,16 @@ def write_post(me, job):
     yield from log_in(me)
     yield from me.follow("Posts", "Add New")
     yield from close_the_welcome_guide(me)
-    yield from me.type("Add title", job.title)
-    yield from me.do("press", keys="Enter")
-    for text in (job.opening, f"## {job.heading}", job.closing):
-        yield from me.on("type", r"\w+", "Empty block*", text=text)
-        yield from me.do("press", keys="Enter")
-    yield from me.click("button", "Post")
     yield from me.click("button", "Categories")
     yield from me.click("checkbox", job.category)
+    yield from me.type("Add title", job.title)
+    yield from me.do("press", keys="Enter")
+    yield from me.type("Empty block*", job.opening)
+    yield from me.click("button", "Toggle block inserter")
+    yield from me.click("option", "Heading")
+    yield from me.type("Block: Heading", job.heading)
+    yield from me.do("press", keys="Enter")
+    yield from me.type("Empty block*", job.closing)
     yield from me.click("button", "Publish")
     yield from me.click("button", "Publish")
 
@@ -35,7 +37,7 @@ def change_price(me, job):
     yield from me.follow(f"“{job.title}” (Edit)")
     yield from close_the_welcome_guide(me)
     block = yield from me.search(r'\[(\d+) \w+ "Paragraph block"[^\]]*?(£[\d.]+\d)', "tin costs")
-    yield from me.do("replace", ref=int(block[1]), old=block[2], new=job.price)
+    yield from me.do("edit", ref=int(block[1]), old=block[2], text=job.price)
     yield from me.click("button", "Update")
 
 

@@ -10,18 +10,26 @@ if TYPE_CHECKING:
     from .errors import SetupError, SiraError
     from .graph.agent import create_sira
     from .graph.tool import as_tool
+    from .journal.events import Event
     from .journal.report import report
+    from .models.reasoner import Reasoner
     from .runner.export import export
     from .runner.repeat import replay
     from .runner.world_model import WorldModel
+    from .runtime.context import Context
     from .settings import Settings
     from .state import Decision, Request, Result
     from .tools.browser import Browser
+    from .tools.environment import Environment
     from .tools.secrets import Secret
 
 __all__ = [
     "Browser",
+    "Context",
     "Decision",
+    "Environment",
+    "Event",
+    "Reasoner",
     "Request",
     "Result",
     "Secret",
@@ -39,6 +47,10 @@ __all__ = [
 _MODULES = {
     "Browser": "tools.browser",
     "Decision": "state",
+    "Context": "runtime.context",
+    "Environment": "tools.environment",
+    "Event": "journal.events",
+    "Reasoner": "models.reasoner",
     "Request": "state",
     "Result": "state",
     "Secret": "tools.secrets",

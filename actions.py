@@ -35,6 +35,7 @@ QUERY = Action("query", ("question",), help="ask where something may be; costs n
 # Stands for a turn in which the model named no action. It fails, and costs a step.
 UNREADABLE = Action("unreadable", ("reason",))
 OWN_ACTIONS = frozenset(a.name for a in (FINISH, GIVE_UP, ASK, HAND_OVER, LOOK, SCAN, EXTRACT, QUERY, UNREADABLE))
+FILLING = ("type", "edit", "select", "upload")  # the actions that give a field its value
 
 _JSON_NAMES = {"true": True, "false": False, "null": None}
 

@@ -9,6 +9,10 @@ class SetupError(SiraError, ValueError):
     """Bad usage or set-up: no goal, an unknown setting, a refused key, no browser."""
 
 
+class RefusedAddress(SetupError):
+    """The page that a calling model wants to start on is not allowed."""
+
+
 class ModelError(SiraError):
     """The model's provider kept failing."""
 
@@ -19,6 +23,10 @@ class UnusableReply(ModelError):
 
 class SessionLost(SiraError):
     """The browser or engine crashed, or cannot be observed."""
+
+
+class LoginGone(SiraError):
+    """A fork's page needs a login that is no longer kept."""
 
 
 class BudgetSpent(SiraError):

@@ -21,20 +21,20 @@ class Settings(BaseModel):
     # Thinking
     encoder: Literal["merged", "separate"] = "merged"
     policy: Literal["commands", "intentions", "instruct", "react", "reflact"] = "commands"
-    proposals: int = Field(1, ge=1)
-    candidates: int = Field(4, ge=1)
+    proposals: int = Field(default=1, ge=1)
+    candidates: int = Field(default=4, ge=1)
     simulate: Literal["never", "contested", "always"] = "contested"
-    margin: float = Field(0.25, ge=0, le=1)
+    margin: float = Field(default=0.25, ge=0, le=1)
     sources: tuple[Source, ...] = ("rules", "experience", "preview", "belief", "imagination")
     preview: bool = True
     critic: Literal["joint", "sampled"] = "joint"
-    critic_samples: int = Field(1, ge=1)
-    policy_weight: float = Field(0.4, ge=0, le=1)
+    critic_samples: int = Field(default=1, ge=1)
+    policy_weight: float = Field(default=0.4, ge=0, le=1)
     search: Literal["best_first", "depth_first"] = "best_first"
-    depth: int = Field(1, ge=1)
-    expansions: int = Field(10, ge=1)
+    depth: int = Field(default=1, ge=1)
+    expansions: int = Field(default=10, ge=1)
     verify: bool = True
-    turn_window: int | None = Field(None, ge=1)
+    turn_window: int | None = Field(default=None, ge=1)
     vision: Literal["off", "on_request", "always"] = "on_request"
 
     # Learning
@@ -46,20 +46,20 @@ class Settings(BaseModel):
     gate: Literal["off", "learned", "paper"] = "learned"
 
     # Limits
-    max_steps: int = Field(30, ge=1)
-    max_tokens: int | None = Field(None, ge=1)
-    max_cost: float | None = Field(None, gt=0)
-    max_seconds: float | None = Field(None, gt=0)
-    max_page_loads: int | None = Field(None, ge=1)
-    max_failures: int = Field(4, ge=1)
-    max_refusals: int = Field(5, ge=1)
-    max_queries: int = Field(10, ge=1)
+    max_steps: int = Field(default=30, ge=1)
+    max_tokens: int | None = Field(default=None, ge=1)
+    max_cost: float | None = Field(default=None, gt=0)
+    max_seconds: float | None = Field(default=None, gt=0)
+    max_page_loads: int | None = Field(default=None, ge=1)
+    max_failures: int = Field(default=4, ge=1)
+    max_refusals: int = Field(default=5, ge=1)
+    max_queries: int = Field(default=10, ge=1)
     loop_check: bool = True
 
     # The provider
-    concurrency: int = Field(8, ge=1)
-    timeout: float = Field(120, gt=0)
-    output_cap: int | None = Field(None, ge=1)
+    concurrency: int = Field(default=8, ge=1)
+    timeout: float = Field(default=120, gt=0)
+    output_cap: int | None = Field(default=None, ge=1)
     output_cap_field: Literal["auto", "max_tokens", "max_completion_tokens"] = "auto"
     extra_body: dict[str, Any] = {}
 
@@ -83,6 +83,7 @@ _TURN_TAKING: dict[str, Any] = {
     "output_cap": 512,
 }
 
+Mode = Literal["adaptive", "paper", "reactive", "instruct", "react", "reflact"]
 MODES: dict[str, dict[str, Any]] = {
     "adaptive": {},
     "paper": {

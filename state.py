@@ -1,6 +1,7 @@
 """The graph's typed state and the records in it.
 
-Records are stored in checkpoints and journals: a new field needs a default, and no class moves or is renamed.
+Records are stored in checkpoints and journals: a new field needs a default, no default changes, and no class moves
+or is renamed.
 """
 
 import json
@@ -11,6 +12,8 @@ from langgraph.channels import UntrackedValue
 from langgraph.graph import add_messages
 from pydantic import BaseModel, ConfigDict, JsonValue
 from typing_extensions import TypedDict  # before Python 3.12 pydantic cannot read typing's
+
+from .channels import Checked, appended, replaced
 
 
 class Record(BaseModel):
@@ -107,6 +110,7 @@ class Observation(Page):
     """What the session really shows now."""
 
     text: str = ""  # what the model reads
+    status: int | None = None  # the document's HTTP status
     dialog: str | None = None
     downloads: list[str] = []
     tabs: list[Tab] = []
@@ -357,12 +361,34 @@ class Move(Record):
     def command(self) -> Command:
         return self.commands[0]
 
+    def refused(self, by: Refuser, reason: str) -> "Move":
+        return self.model_copy(update={"refused_by": by, "result": ActionResult.failure(reason), "risk": None})
+
 
 class Ending(Record):
     outcome: Outcome
     reason: str = ""
     answer: str = ""
     quotes: list[str] = []
+
+
+class Scope(Record):
+    """A run's context, less its secrets and its login."""
+
+    start_url: str | None = None
+    tool_url: str | None = None  # a calling model's choice, which no secret follows
+    allowed_domains: list[str] | None = None
+    namespace: str | None = None
+    secrets: list[str] = []  # names only
+    login: str = ""  # a digest, which tells one login from another
+
+
+class Bookmark(Record):
+    """Where a state stands in its run's journal."""
+
+    version: int  # of the state's format. The first had no bookmark.
+    events: int
+    task: str  # a digest of the goal and data, by which an edit is noticed
 
 
 class Input(TypedDict):
@@ -376,31 +402,36 @@ class Output(TypedDict):
     structured_response: NotRequired[Annotated[Any, UntrackedValue]]
 
 
-class Plan(TypedDict, total=False):
-    """What the agent and its planner share."""
+class State(TypedDict, total=False):
+    """All that a run has thought and done. Its browser, its login and its ledger are kept outside."""
 
+    messages: Annotated[list[AnyMessage], add_messages]
+    data: dict[str, Any]
+    context: Annotated[Scope, Checked]
     run_id: str
-    belief: Annotated[str, UntrackedValue]  # it can be long, and the journal has it
-    choice: Candidate | None
-    ending: Ending | None
+    journal: Annotated[Bookmark, Checked]
+
+    page: Annotated[Page | None, Checked]  # its address and title
+    steps: Annotated[list[Step], appended(list[Step])]
+    findings: Annotated[list[Finding], appended(list[Finding])]
+    belief: Annotated[str, replaced(str)]
+    checklist: Annotated[list[str], replaced(list[str])]
+    usage: Annotated[Usage, Checked]
+
+    candidates: Annotated[list[Candidate], replaced(list[Candidate])]  # the search tree; a candidate's id is its index
+    choice: Annotated[Candidate | None, Checked]
+    session: str  # the session that the refs in `choice` and `move` belong to
+    move: Annotated[Move | None, Checked]
+    request: Annotated[Request | None, Checked]
+    decision: Annotated[Decision | None, Checked]
+
+    ending: Annotated[Ending | None, Checked]
+    result: Annotated[Result | None, Checked]
+    structured_response: Annotated[Any, UntrackedValue]  # the user's class may not load; `result` keeps its JSON
 
 
-class PlannerState(Plan, total=False):
-    candidates: list[Candidate]  # the search tree; a candidate's id is its index
+class PlannerState(State, total=False):
     expanding: int | None  # the candidate whose follow-ups are being weighed; None for the real page
     expanded: list[int]
     earlier: list[Candidate]  # weighed in this round before the policy thought again
     contested: str | None  # why the candidates are simulated
-
-
-class State(Plan, total=False):
-    """Checkpointed after every node, so whatever grows with the run is kept in the journal instead."""
-
-    messages: Annotated[list[AnyMessage], add_messages]
-    data: dict[str, Any]
-    session: str  # the session that the refs in `choice` and `move` belong to
-    move: Move | None
-    request: Request | None
-    decision: Decision | None
-    result: Result | None
-    structured_response: Annotated[Any, UntrackedValue]  # the user's class may not load; `result` keeps its JSON

@@ -10,8 +10,8 @@ from typing import Any, cast
 from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool, tool
 from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.graph import END, START, StateGraph
-from langgraph.graph.state import CompiledStateGraph
+from langgraph.graph import END, START
+from langgraph.store.base import BaseStore
 from pydantic import BaseModel
 
 from ..actions import OWN_ACTIONS
@@ -20,27 +20,28 @@ from ..models.choice import reasoner_for
 from ..models.reasoner import Reasoner
 from ..nodes.actor import actor
 from ..nodes.approve import approve
+from ..nodes.begin import begin
 from ..nodes.encode import encode
+from ..nodes.finish import finish
 from ..nodes.ground import ground
 from ..nodes.guard import guard
 from ..nodes.record import record
-from ..runtime.parts import Approver, Check, Parts
-from ..settings import Settings, resolve_settings
-from ..state import Input, Output, State
+from ..runtime.parts import Approver, Check, Critic, Parts, Predictor
+from ..settings import Mode, Settings, resolve_settings
 from ..tools.browser import Browser
 from ..tools.environment import Environment
 from ..world.knowledge import Knowledge
 from . import routes
-from .binding import bind, bound_begin, bound_finish
-from .compiled import Agent
-from .planner import build_planner
+from .binding import Node
+from .compiled import Agent, Builder
+from .planner import Planner
 
 
 def create_sira(
     model: BaseChatModel | str | Mapping[str, BaseChatModel | str] | Reasoner | None = None,
     environment: Environment | None = None,
     *,
-    mode: str = "adaptive",
+    mode: Mode = "adaptive",
     settings: Settings | Mapping[str, Any] | None = None,
     knowledge: str | Path | Sequence[str | Path] = (),
     tools: Sequence[BaseTool | Callable[..., Any]] = (),
@@ -49,7 +50,11 @@ def create_sira(
     approve: Approver | None = None,
     check: Check | None = None,
     engines: Mapping[str, Any] | None = None,
-) -> CompiledStateGraph[Any, None, Any, Any]:
+    store: BaseStore | None = None,
+    name: str = "sira",
+    critic: Critic | None = None,
+    predictor: Predictor | None = None,
+) -> Agent:
     """Build the agent. Call it with `{"messages": goal}`, and read `["result"]`.
 
     Args:
@@ -65,8 +70,12 @@ def create_sira(
         approve: Decides on a risky action in advance: True, False, a `Decision`, or None to ask a person.
         check: Has the last word on an answer: True, False, or the reason why it is wrong.
         engines: Replacements for the engines of `instruct` mode.
+        store: Keeps journals, logins and memory, so that workers need share no disk.
+        name: The graph's name, in traces and in a host graph.
+        critic: Scores each candidate from 0 to 1, in place of the model.
+        predictor: Says what each candidate leads to, in place of the model's imagination.
     """
-    environment = environment or Browser()
+    environment = _checked(environment)
     if response_format is not None and not (
         isinstance(cast(object, response_format), type) and issubclass(cast(type, response_format), BaseModel)
     ):
@@ -81,18 +90,18 @@ def create_sira(
         response_format=response_format,
         approve=approve,
         check=check,
+        critic=critic,
+        predictor=predictor,
     )
-    return build_agent(parts, checkpointer)
+    return _wired(parts, name).compile(checkpointer, store=store)
 
 
-def build_agent(parts: Parts, checkpointer: BaseCheckpointSaver[Any] | None) -> Agent:
-    planner = build_planner()
-    graph = StateGraph(State, input_schema=Input, output_schema=Output)
-    graph.add_node("begin", bound_begin)
-    graph.add_node("planner", planner)
-    for node in (encode, ground, guard, approve, actor, record):
-        graph.add_node(node.__name__, bind(node))
-    graph.add_node("finish", bound_finish)
+def _wired(parts: Parts, name: str) -> Builder:
+    graph = Builder(parts, name)
+    graph.add_node("begin", Node("begin", begin, parts))
+    graph.add_node("planner", Planner(parts))
+    for node in (encode, ground, guard, approve, actor, record, finish):
+        graph.add_node(node.__name__, Node(node.__name__, node, parts))
 
     graph.add_edge(START, "begin")
     graph.add_edge("begin", "encode")
@@ -104,9 +113,15 @@ def build_agent(parts: Parts, checkpointer: BaseCheckpointSaver[Any] | None) -> 
     graph.add_edge("actor", "record")
     graph.add_conditional_edges("record", routes.after_record)
     graph.add_edge("finish", END)
-    compiled = graph.compile(checkpointer=checkpointer, name="sira")
-    compiled.nodes["planner"].subgraphs = [planner]  # LangGraph would not draw a subgraph that has no checkpoints
-    return Agent.of(compiled, parts)
+    return graph
+
+
+def _checked(environment: object) -> Environment:
+    if isinstance(environment, str):
+        raise SetupError(f"The environment must be a Browser, not a URL: write Browser({environment!r}).")
+    if environment is not None and (isinstance(environment, type) or not hasattr(environment, "session")):
+        raise SetupError(f"The environment must be a Browser(...) or another Environment, but is {environment!r:.80}.")
+    return Browser() if environment is None else cast(Environment, environment)
 
 
 def _by_name(tools: Sequence[BaseTool | Callable[..., Any]], environment: Environment) -> dict[str, BaseTool]:

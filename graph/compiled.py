@@ -1,4 +1,4 @@
-"""The compiled graph. It differs from LangGraph's only in closing the browser when a call ends, however it ends."""
+"""The graph and its builder. They differ from LangGraph's in what is done as a call begins, and as it ends."""
 # pyright: reportUnknownMemberType=false
 
 import asyncio
@@ -6,37 +6,77 @@ import sys
 from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from typing import Any, cast
+from copy import copy
+from typing import TYPE_CHECKING, Any, Literal, cast, overload
 
-from langchain_core.messages import convert_to_messages
-from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables import RunnableConfig, ensure_config
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.errors import GraphInterrupt
+from langgraph.graph import StateGraph
 from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Command, StateSnapshot
 
+from ..errors import SetupError
+from ..runtime.context import Context, context_of, hider, passed_on
+from ..runtime.inputs import without_secrets
 from ..runtime.parts import Parts
 from ..runtime.visit import Visit
-from .binding import VISIT_KEY
+from ..state import Input, Output, State
+from ..tools.caller import current_runtime, off_the_loop
+from .binding import PLANNING_KEY, TOOL_URL_KEY, VISIT_KEY
+from .checkpoints import saver_in, storing_plainly
+from .planner import Planner
 
 _END = object()
+Graph = CompiledStateGraph[State, Context, Any, Output]
 
 
-class Agent(CompiledStateGraph[Any, None, Any, Any]):
+class Builder(StateGraph[State, Context, Any, Output]):
+    def __init__(self, parts: Parts, name: str) -> None:
+        super().__init__(State, Context, input_schema=Input, output_schema=Output)
+        self._parts, self._name = parts, name
+
+    def compile(self, checkpointer: Any = None, *, name: str | None = None, **options: Any) -> "Agent":
+        graph = super().compile(checkpointer, name=name or self._name, **options)
+        self.compiled = False  # or LangGraph warns of each change that is made for the next compilation
+        for key, node in self.nodes.items():
+            if isinstance(planner := cast(object, node.runnable), Planner):
+                graph.nodes[key].subgraphs = [cast(Any, planner.graph)]
+        graph.__class__ = Agent  # StateGraph.compile() cannot be told which class to build
+        agent = cast(Agent, graph)
+        agent.parts = self._parts
+        return agent
+
+
+class Agent(CompiledStateGraph[State, Context, Any, Output]):
+    builder: Builder  # pyright: ignore[reportIncompatibleVariableOverride]
+
     def __init__(self, *, parts: Parts, **graph: Any) -> None:
         super().__init__(**graph)
         self.parts = parts
 
-    @classmethod
-    def of(cls, graph: CompiledStateGraph[Any, None, Any, Any], parts: Parts) -> "Agent":
-        graph.__class__ = cls  # StateGraph.compile() cannot be told which class to build
-        agent = cast(Agent, graph)
-        agent.parts = parts
-        return agent
+    if TYPE_CHECKING:  # LangGraph types every output as a plain dict
+
+        @overload
+        def invoke(self, input: Any, config: Any = None, *, version: Literal["v1"] = ..., **options: Any) -> Output: ...
+        @overload
+        def invoke(self, input: Any, config: Any = None, *, version: Literal["v2"], **options: Any) -> Any: ...
+        def invoke(self, *args: Any, **options: Any) -> Any: ...  # pyright: ignore[reportIncompatibleMethodOverride]
+
+        @overload
+        async def ainvoke(
+            self, input: Any, config: Any = None, *, version: Literal["v1"] = ..., **options: Any
+        ) -> Output: ...
+        @overload
+        async def ainvoke(self, input: Any, config: Any = None, *, version: Literal["v2"], **options: Any) -> Any: ...
+        async def ainvoke(self, *args: Any, **options: Any) -> Any: ...  # pyright: ignore[reportIncompatibleMethodOverride]
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Iterator[Any]:
-        visit, context = Visit(self.parts), copy_context()
-        chunks = cast(
-            Generator[Any], super().stream(self._without_secrets(input), _with_visit(config, visit), **options)
-        )
+        graph, config = self._storing_plainly(config)
+        input, visit = self._prepare(input, config, options)
+        if _goes_on(input, graph, config, visit):
+            _check_resumable(input, graph.get_state(config))
+        chunks, context = cast(Generator[Any], graph.stream(input, config, **options)), copy_context()
         # On Ctrl-C LangGraph waits for the node at work, so it runs in a thread and this one tells the node to stop.
         thread = ThreadPoolExecutor(1, "sira-graph")
         try:
@@ -53,8 +93,11 @@ class Agent(CompiledStateGraph[Any, None, Any, Any]):
                 visit.end()
 
     async def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> AsyncIterator[Any]:
-        visit = Visit(self.parts)
-        chunks = super().astream(self._without_secrets(input), _with_visit(config, visit), **options)
+        graph, config = self._storing_plainly(config)
+        input, visit = self._prepare(input, config, options)
+        if _goes_on(input, graph, config, visit):
+            _check_resumable(input, await graph.aget_state(config))
+        chunks = graph.astream(input, config, **options)
         try:
             async for chunk in chunks:
                 yield chunk
@@ -63,36 +106,61 @@ class Agent(CompiledStateGraph[Any, None, Any, Any]):
             await cast(AsyncGenerator[Any], chunks).aclose()
             raise
         finally:
-            await asyncio.shield(asyncio.to_thread(visit.end))
+            await asyncio.shield(off_the_loop(visit.end))
 
-    def _without_secrets(self, given: Any) -> Any:
-        """Input is checkpointed and traced before any node sees it."""
+    def bulk_update_state(self, config: RunnableConfig, supersteps: Any) -> RunnableConfig:
+        graph, config = self._storing_plainly(config)
+        return graph.bulk_update_state(config, self._edits(supersteps))
+
+    async def abulk_update_state(self, config: RunnableConfig, supersteps: Any) -> RunnableConfig:
+        graph, config = self._storing_plainly(config)
+        return await graph.abulk_update_state(config, self._edits(supersteps))
+
+    def _edits(self, supersteps: Any) -> Any:
         vault = self.parts.vault
-        if not vault.names or not isinstance(given, dict):
-            return given
-        clean = dict(cast(dict[str, Any], given))
-        messages = clean.get("messages", [])
-        clean["messages"] = [
-            message.model_copy(update={"content": text})
-            if (text := vault.redact(message.text)) != message.text
-            else message
-            for message in convert_to_messages(cast(list[Any], messages) if isinstance(messages, list) else [messages])
-        ]
-        if isinstance(data := clean.get("data"), dict):
-            clean["data"] = {key: vault.redact(str(value)) for key, value in cast(dict[str, Any], data).items()}
-        return clean
+        return [[(without_secrets(values, vault), *rest) for values, *rest in step] for step in supersteps]
+
+    def _storing_plainly(self, config: RunnableConfig | None) -> tuple[Graph, RunnableConfig]:
+        """This graph as LangGraph's own class, and the whole config of a call, which a host may have begun."""
+        graph = cast(Graph, copy(self))
+        graph.__class__ = CompiledStateGraph
+        graph.checkpointer = storing_plainly(self.checkpointer)
+        given = {**(self.config or {}).get("configurable", {}), **(config or {}).get("configurable", {})}
+        inherited = {} if "thread_id" in given else ensure_config().get("configurable", {})
+        options = {key: storing_plainly(value) for key, value in (inherited | given).items()}
+        if isinstance(self.checkpointer, BaseCheckpointSaver) and options.get("thread_id") in (None, ""):
+            raise SetupError('With a checkpointer each call needs a thread: pass {"configurable": {"thread_id": ...}}.')
+        return graph, {**(config or {}), "configurable": options}
+
+    def _prepare(self, given: Any, config: RunnableConfig, options: dict[str, Any]) -> tuple[Any, Visit]:
+        """Puts the visit into the config. The input is checkpointed and traced before any node sees it."""
+        host, configurable = current_runtime(), config.setdefault("configurable", {})
+        options["context"] = passed_on(options.get("context"))
+        vault = hider(context_of(options["context"] or host.context), self.parts.vault)
+        is_embedded = host.execution_info is not None
+        is_heard = is_embedded or "custom" in (options.get("stream_mode") or self.stream_mode)
+        visit = Visit(self.parts, is_heard=is_heard, is_embedded=is_embedded, tool_url=configurable.get(TOOL_URL_KEY))
+        configurable |= {VISIT_KEY: visit, PLANNING_KEY: None, TOOL_URL_KEY: None}
+        config["recursion_limit"] = sys.maxsize // 2  # every cycle has its own limit, and a host chain would impose 25
+        return without_secrets(given, vault), visit
+
+
+def _goes_on(given: Any, graph: Graph, config: RunnableConfig, visit: Visit) -> bool:
+    """Whether the caller means to go on with a run, and its state can be looked up."""
+    is_resume = isinstance(given, Command) and given.resume is not None and not given.goto
+    has_saver = bool(cast(object, graph.checkpointer) or saver_in(config.get("configurable", {})))
+    if is_resume and not has_saver:
+        raise SetupError("There is nothing to resume: a run can pause only if the agent has a checkpointer.")
+    return has_saver and (is_resume or given is None) and not visit.is_embedded
+
+
+def _check_resumable(given: Any, snapshot: StateSnapshot) -> None:
+    if not snapshot.values.get("messages") and not snapshot.tasks:
+        raise SetupError("There is nothing to resume: this thread has no run, so it is not paused.")
+    if given is not None and not snapshot.tasks:
+        raise SetupError("There is nothing to resume: this thread's run has ended, and is not paused.")
 
 
 def _abandon_unless_paused(visit: Visit, error: BaseException) -> None:
     if not isinstance(error, GraphInterrupt):  # how a pause reaches a host graph
         visit.abandon()
-
-
-def _with_visit(config: RunnableConfig | None, visit: Visit) -> RunnableConfig:
-    config = config or {}
-    # Every cycle has its own limit, and a host chain would impose 25.
-    return {
-        **config,
-        "recursion_limit": sys.maxsize // 2,
-        "configurable": {**config.get("configurable", {}), VISIT_KEY: visit},
-    }

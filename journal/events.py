@@ -5,12 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
-from ..state import Candidate, Command, Decision, ModelCall, Place, Record, Request, Result, Risk, Step
+from ..state import Candidate, Command, Decision, ModelCall, Place, Record, Request, Result, Risk, Scope, Step, Usage
 
 FORMAT_VERSION = 1
 
 
 class _Event(Record):
+    run_id: str = ""
     step: int = 0  # the round of observing, planning and acting, from 1
     time: float = Field(default_factory=time.time)
 
@@ -18,7 +19,7 @@ class _Event(Record):
 class Started(_Event):
     type: Literal["started"] = "started"
     version: int = FORMAT_VERSION
-    run_id: str
+    run_id: str  # pyright: ignore[reportGeneralTypeIssues]
     goal: str
     mode: str
     model: str
@@ -26,6 +27,11 @@ class Started(_Event):
     data: dict[str, str] = {}
     secrets: list[str] = []  # names only
     conversation: list[tuple[str, str]] = []
+    context: Scope = Scope()
+    thread: str | None = None  # None where it was not recorded
+    ledger: str = ""  # shared with its forks
+    parent: str | None = None  # the run that it is a fork of
+    inherited: Usage = Usage()  # what the parent had spent by then
 
 
 class Resumed(_Event):
@@ -36,7 +42,7 @@ class Observed(_Event):
     type: Literal["observed"] = "observed"
     url: str
     title: str = ""
-    screenshot: str | None = None  # relative to the run's folder; the file may be missing
+    screenshot: str | None = None  # relative to the run's folder; the file is missing if the run was cut short
     page_loads: int = 0
 
 

@@ -1,14 +1,15 @@
 """A run's folder, and its journal: one JSON event a line, written as it happens."""
 
-import os
 import secrets
-import threading
 import time
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
 from ..errors import SetupError
+from ..files import append_line, whole_lines, write_atomically
 from ..settings import sira_home
 from .events import FORMAT_VERSION, Event, Started
 
@@ -35,38 +36,39 @@ def find_run(run: str | Path) -> Path:
 def read_journal(folder: Path) -> list[Event]:
     """Every whole event. A last line that a crash cut off is left out."""
     path = folder / JOURNAL_FILE
+    return events_of(whole_lines(path), str(path))
+
+
+def events_of(lines: Sequence[str | bytes], source: str) -> list[Event]:
     events: list[Event] = []
-    for number, line in enumerate(path.read_bytes().split(b"\n")[:-1], start=1):
+    for number, line in enumerate(lines, start=1):
         try:
             event = _EVENT.validate_json(line)
         except ValidationError:
-            raise SetupError(f"{path} is damaged at line {number}, or comes from a newer sira.") from None
+            raise SetupError(f"{source} is damaged at line {number}, or comes from a newer sira.") from None
         if isinstance(event, Started) and event.version > FORMAT_VERSION:
-            raise SetupError(f"{path} has format {event.version}, and this sira reads {FORMAT_VERSION}: upgrade sira.")
-        events.append(event)
+            raise SetupError(f"{source} has format {event.version}, and this sira reads {FORMAT_VERSION}: upgrade it.")
+        # Earlier releases named the run in its first event alone.
+        events.append(event if event.run_id or not events else event.model_copy(update={"run_id": events[0].run_id}))
     return events
 
 
 class Journal:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
         self._path = folder / JOURNAL_FILE
-        self._lock = threading.Lock()
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with self._path.open("a+b") as file:
-                file.seek(0)
-                file.truncate(file.read().rfind(b"\n") + 1)
-        except OSError as error:
-            raise SetupError(f"Cannot write to {folder}: {error.strerror}. Set SIRA_HOME to another folder.") from None
-
-    @property
-    def size(self) -> int:
-        return self._path.stat().st_size
 
     def write(self, event: Event, *, durably: bool = False) -> None:
-        with self._lock, self._path.open("ab") as file:
-            file.write(event.model_dump_json().encode() + b"\n")
-            if durably:
-                file.flush()
-                os.fsync(file.fileno())
+        with self._writing():
+            append_line(self._path, event.model_dump_json(), durably=durably)
+
+    def replace(self, events: Sequence[Event]) -> None:
+        with self._writing():
+            write_atomically(self._path, "".join(f"{event.model_dump_json()}\n" for event in events))
+
+    @contextmanager
+    def _writing(self) -> Generator[None]:
+        try:
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            yield
+        except OSError as error:
+            raise SetupError(f"Cannot write {self._path}: {error.strerror}. Set SIRA_HOME to another folder.") from None

@@ -3,11 +3,11 @@
 from urllib.parse import urldefrag
 
 from ..actions import OWN_ACTIONS, QUERY
-from ..journal.events import Acted
-from ..runtime import recovery
+from ..runtime.history import actions_in
+from ..runtime.parts import Parts
 from ..runtime.run import Run
-from ..state import ActionResult, Candidate, Element, Move, Observation, Prediction, State, Step
-from ..tools.loop import wait
+from ..runtime.situation import situation_of
+from ..state import ActionResult, Candidate, Element, Move, Observation, Page, Prediction, State, Step
 from ..world.elements import retarget, target_of, values_of
 from ..world.loops import did_nothing
 
@@ -15,45 +15,46 @@ _REVEALED_KEPT = 3
 _SERVER_ERROR = 500
 
 
-def record(state: State, run: Run) -> State:
+def record(state: State, parts: Parts, run: Run) -> State:
     move = state.get("move")
     if move is None or move.result is None:
         return {}
-    if move.turn != len(run.history.steps):  # recorded before a crash
+    if move.turn != len(state.get("steps", [])):  # recorded before a crash
         return {"move": None}
     if move.risk and _went_unanswered(move.result):
         run.observe()
         return {"move": move.model_copy(update={"result": None})}  # left unsettled, so the guard asks a person
-    witnessed = state.get("session") == run.session_id and run.seen is not None
-    before, note = run.observation, _note(state, run, move)
-    step = _step(run, move, move.result, before).model_copy(update={"note": note})
-    is_the_worlds = step.command.name not in OWN_ACTIONS.union(run.parts.tools)
+    witnessed = state.get("session", run.session_id) == run.session_id and run.seen is not None
+    before, note = run.observation, _note(move, state, parts, run)
+    step = _step(move, move.result, before, state, run).model_copy(update={"note": note})
+    after = run.observation
+    is_the_worlds = step.command.name not in OWN_ACTIONS.union(parts.tools)
     if witnessed and is_the_worlds and not (step.refused or step.result.unknown):
-        run.foresight.learn(step, before, run.observation)
-    if run.resumable and (step.result.navigated or step.result.wrote or step.risky):
-        wait(recovery.save(run.session, run.folder))
-    rest = _rest_of(move, step, before, run.observation) if witnessed else None
+        run.foresight.learn(step, before, after)
+    if step.result.navigated or step.result.wrote or step.risky:
+        run.save_login()
+    rest = _rest_of(move, step, before, after) if witnessed else None
     step = step.model_copy(update={"dropped": 0 if rest else len(move.commands) - 1})
-    run.emit(Acted(record=step, page_loads=run.page_loads), durably=step.risky)
-    run.unrecorded = []
-    return {"move": rest}
+    run.enter(step, move.turn)
+    return {"steps": [step], "move": rest, "page": Page(url=after.url, title=after.title)}
 
 
 def _went_unanswered(result: ActionResult) -> bool:
     return result.wrote and not result.ok and (result.status is None or result.status >= _SERVER_ERROR)
 
 
-def _note(state: State, run: Run, move: Move) -> str:
-    if run.settings.encoder != "separate" or move.refused_by:
+def _note(move: Move, state: State, parts: Parts, run: Run) -> str:
+    if parts.settings.encoder != "separate" or move.refused_by:
         return ""
-    return run.parts.reasoner.remember(run.situation(state.get("belief", "")), Candidate(intent=move.intent))
+    return parts.reasoner.remember(situation_of(state, parts, run), Candidate(intent=move.intent))
 
 
-def _step(run: Run, move: Move, result: ActionResult, before: Observation) -> Step:
-    state_before, after = run.state, run.observe()
+def _step(move: Move, result: ActionResult, before: Observation, state: State, run: Run) -> Step:
+    steps, state_before, after = state.get("steps", []), run.fingerprint, run.observe()
+    recorded = [finding for step in steps for finding in step.findings]
     is_free = move.refused_by is not None or move.command.name == QUERY.name
     step = Step(
-        number=run.history.actions + (not is_free),
+        number=actions_in(steps) + (not is_free),
         intent=move.intent,
         purpose=move.purpose,
         part=move.part,
@@ -65,13 +66,13 @@ def _step(run: Run, move: Move, result: ActionResult, before: Observation) -> St
         url_after=after.url,
         title_after=after.title,
         state=state_before,
-        state_after=run.state,
+        state_after=run.fingerprint,
         refused_by=move.refused_by,
         risk=move.risk,
         filled=not result.navigated and values_of(before.elements) != values_of(after.elements),
         revealed=[] if result.navigated else _revealed(before, after)[:_REVEALED_KEPT],
         opened_dialog=after.dialog is not None and before.dialog is None,
-        findings=run.unrecorded,
+        findings=[finding for finding in state.get("findings", []) if finding not in recorded],
     )
     if move.prediction is None or len(move.commands) > 1 or step.refused:  # it is about the whole sequence
         return step

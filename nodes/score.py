@@ -2,35 +2,36 @@
 
 from collections.abc import Sequence
 
+from ..runtime.parts import Parts
 from ..runtime.run import Run
+from ..runtime.situation import situation_of
 from ..runtime.tree import children, path_to, replaced
 from ..settings import Settings
 from ..state import Candidate, PlannerState
 
 
-def score(state: PlannerState, run: Run) -> PlannerState:
+def score(state: PlannerState, parts: Parts, run: Run) -> PlannerState:
     tree, parent = state.get("candidates", []), state.get("expanding")
     fresh = children(tree, parent)
     predicted = [each for each in fresh if each.prediction]
     if predicted and (len(fresh) > 1 or parent is not None):
-        situation = run.situation(state.get("belief", ""), path_to(tree, parent))
-        scores = run.parts.reasoner.judge(situation, predicted)
+        scores = parts.judge(situation_of(state, parts, run, path_to(tree, parent)), predicted)
         judged = [each.model_copy(update={"score": mark}) for each, mark in zip(predicted, scores, strict=True)]
-        tree = replaced(tree, _weighed(replaced(fresh, judged), run.settings.policy_weight))
+        tree = replaced(tree, _weighed(replaced(fresh, judged), parts.settings.policy_weight))
     expanded, earlier = state.get("expanded", []), state.get("earlier", [])
-    if parent is None and _worth_thinking_again(run, earlier):
+    if parent is None and run.foresight.has_news and _may_think_again(parts, earlier):
         return {"candidates": [], "earlier": [*earlier, *tree]}
-    following = _next_to_expand(tree, expanded, run.settings)
+    following = _next_to_expand(tree, expanded, parts.settings)
     if following is None:
         return {"candidates": tree, "expanding": None}
     return {"candidates": tree, "expanding": following, "expanded": [*expanded, following]}
 
 
-def _worth_thinking_again(run: Run, earlier: Sequence[Candidate]) -> bool:
+def _may_think_again(parts: Parts, earlier: Sequence[Candidate]) -> bool:
     """A foreseen page offers new links. Where the policy costs no request, asking it again beats walking there."""
-    settings = run.settings
-    is_free = run.accounts.usage().requests == 0 and settings.depth == 1 and settings.belief != "off"
-    return run.foresight.has_news and is_free and len(earlier) < settings.expansions * settings.candidates
+    settings = parts.settings
+    has_room = len(earlier) < settings.expansions * settings.candidates
+    return parts.proposes_for_free and settings.depth == 1 and settings.belief != "off" and has_room
 
 
 def _weighed(siblings: Sequence[Candidate], policy_weight: float) -> list[Candidate]:

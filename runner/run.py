@@ -1,30 +1,33 @@
 """One run of a job, checkpointed in its folder so that any process can go on with it."""
 
 import sqlite3
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Generator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph import types
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
-from langgraph.graph.state import CompiledStateGraph
+from langgraph.store.base import BaseStore
 
 from .. import state
+from ..archive import Archive
 from ..errors import SetupError
 from ..files import write_atomically
 from ..graph.agent import create_sira
+from ..graph.compiled import Agent
 from ..graph.routes import after_guard
 from ..journal.events import Event, Finished
 from ..journal.store import JOURNAL_FILE, find_run, new_run_id, read_journal, run_folder
 from ..runtime.visit import close_paused
 from ..state import Decision, Move, Record, Request, Result
+from .database import JOB_FILE, database, fetch_run, shared_store
 from .job import Job
 from .setup import agent_arguments
 
-JOB_FILE = "job.json"
 _CHECKPOINT_FILE = "checkpoints.sqlite"
 _RECORDS = [value for value in vars(state).values() if isinstance(value, type) and issubclass(value, Record)]
 
@@ -63,6 +66,8 @@ def run_job(
         (folder / JOURNAL_FILE).touch()
     except OSError as error:
         raise SetupError(f"Cannot write to {folder}: {error.strerror}. Set SIRA_HOME to another folder.") from None
+    if store := shared_store():
+        Archive(store, "runs", folder.name).write(JOB_FILE, job.model_dump_json(indent=2))
     return _drive(agent, job, folder, None, on_event, person or Person(), keep_browser)
 
 
@@ -76,6 +81,7 @@ def resume_run(
     change: Callable[[Job], Job] | None = None,
 ) -> Result:
     """Go on with a paused or killed run. The decision answers the request that it paused at, and no later one."""
+    fetch_run(Path(run).name)
     folder = find_run(run)
     for event in read_journal(folder)[-1:]:
         if isinstance(event, Finished) and event.result.status != "paused":
@@ -99,7 +105,7 @@ def stored_job(folder: Path) -> Job | None:
 
 
 def _drive(
-    agent: CompiledStateGraph[Any, None, Any, Any],
+    agent: Agent,
     job: Job,
     folder: Path,
     decision: Decision | None,
@@ -108,11 +114,9 @@ def _drive(
     keep_browser: bool,
 ) -> Result:
     config: RunnableConfig = {"configurable": {"thread_id": folder.name, "sira_run_id": folder.name}}
-    with closing(sqlite3.connect(folder / _CHECKPOINT_FILE, timeout=30, check_same_thread=False)) as database:
-        database.execute("PRAGMA synchronous = NORMAL")  # the journal holds what must survive a power cut
-        agent.checkpointer = SqliteSaver(database, serde=JsonPlusSerializer(allowed_msgpack_modules=_RECORDS))
+    with _persistence(folder) as (agent.checkpointer, agent.store):
         snapshot = agent.get_state(config)
-        given: Any = None if snapshot.values else {"messages": job.goal, "data": job.data}
+        given: Any = None if snapshot.values.get("messages") else {"messages": job.goal, "data": job.data}
         if decision and snapshot.interrupts:
             given = types.Command(resume=decision.model_dump())
         elif decision and decision.type != "approve":  # going on would do what the person is trying to prevent
@@ -133,6 +137,24 @@ def _drive(
                 close_paused(folder.name)
 
 
+@contextmanager
+def _persistence(folder: Path) -> Generator[tuple[BaseCheckpointSaver[Any], BaseStore | None]]:
+    """A run stays where it began."""
+    path = folder / _CHECKPOINT_FILE
+    if not path.exists() and (shared := database()):
+        yield shared
+        return
+    try:
+        with closing(sqlite3.connect(path, timeout=30, check_same_thread=False)) as connection:
+            connection.execute("PRAGMA synchronous = NORMAL")  # the journal holds what must survive a power cut
+            # Format 1 named the records' classes.
+            yield SqliteSaver(connection, serde=JsonPlusSerializer(allowed_msgpack_modules=_RECORDS)), None
+    except sqlite3.DatabaseError as error:
+        raise SetupError(
+            f"Cannot use {path}: {error}. If it is damaged, delete it to go on from the journal."
+        ) from None
+
+
 def _stream(
     agent: Runnable[Any, Any],
     given: Any,
@@ -140,7 +162,7 @@ def _stream(
     on_event: Callable[[Event], None] | None,
     person: Person,
 ) -> None:
-    chunks: Any = agent.stream(given, config, stream_mode=["custom", "updates"])
+    chunks: Any = agent.stream(given, config, stream_mode=["updates", *(["custom"] if on_event else [])])
     with closing(chunks):
         for mode, chunk in chunks:
             if mode == "custom" and on_event:

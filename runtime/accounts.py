@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
+from functools import reduce
 from itertools import pairwise
 
 from ..errors import BudgetSpent
@@ -18,9 +19,11 @@ class Abandoned(Exception):
 class Accounts:
     """The reasoner's `Meter`. Time spent paused does not count."""
 
-    def __init__(self, settings: Settings, past: Sequence[Event], emit: Callable[[Event], None]) -> None:
+    def __init__(
+        self, settings: Settings, past: Sequence[Event], inherited: Usage, emit: Callable[[Event], None]
+    ) -> None:
         self._settings, self._emit = settings, emit
-        self._calls = [event.call for event in past if isinstance(event, Called)]
+        self.usage = reduce(_with, (event.call for event in past if isinstance(event, Called)), inherited)
         self._notices = {event.text for event in past if isinstance(event, Notice)}
         self.abandoned = False
         self._lock = threading.Lock()
@@ -42,7 +45,7 @@ class Accounts:
     def check(self) -> None:
         if self.abandoned:
             raise Abandoned
-        limits, spent, seconds = self._settings, _total(self._calls), self.seconds_left()
+        limits, spent, seconds = self._settings, self.usage, self.seconds_left()
         if limits.max_tokens and spent.input_tokens + spent.output_tokens >= limits.max_tokens:
             raise BudgetSpent(f"The limit of {limits.max_tokens:,} tokens was reached.")
         if limits.max_cost and spent.cost is None:
@@ -53,7 +56,8 @@ class Accounts:
             raise BudgetSpent(f"The time limit of {limits.max_seconds:g} seconds was reached.")
 
     def count(self, call: ModelCall) -> None:
-        self._calls.append(call)
+        with self._lock:
+            self.usage = _with(self.usage, call)
         self._emit(Called(call=call))
 
     def notice(self, text: str) -> None:
@@ -62,17 +66,17 @@ class Accounts:
                 self._notices.add(text)
                 self._emit(Notice(text=text))
 
-    def usage(self) -> Usage:
-        roles = dict.fromkeys(call.role for call in self._calls)
-        per_role = {role: _total([call for call in self._calls if call.role == role]) for role in roles}
-        return Usage(**_total(self._calls).model_dump(), roles=per_role)
+
+def _with(usage: Usage, call: ModelCall) -> Usage:
+    roles = usage.roles | {call.role: _plus(usage.roles.get(call.role, RoleUsage()), call)}
+    return Usage(**dict(_plus(usage, call)), roles=roles)
 
 
-def _total(calls: Sequence[ModelCall]) -> RoleUsage:
+def _plus(usage: RoleUsage, call: ModelCall) -> RoleUsage:
     return RoleUsage(
-        requests=len(calls),
-        input_tokens=sum(call.input_tokens for call in calls),
-        output_tokens=sum(call.output_tokens for call in calls),
-        cost=None if any(call.cost is None for call in calls) else sum(call.cost or 0 for call in calls),
-        seconds=sum(call.seconds for call in calls),
+        requests=usage.requests + 1,
+        input_tokens=usage.input_tokens + call.input_tokens,
+        output_tokens=usage.output_tokens + call.output_tokens,
+        cost=None if usage.cost is None or call.cost is None else usage.cost + call.cost,
+        seconds=usage.seconds + call.seconds,
     )

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from langgraph.store.base import BaseStore
+
 from ..links import page_address
 from ..ranking import bm25
 from ..settings import Settings
@@ -21,15 +23,20 @@ _EXCERPT = 400
 
 class Foresight:
     def __init__(
-        self, settings: Settings, goal: str, session: Session, relevance: Callable[[Sequence[str]], list[float]]
+        self,
+        settings: Settings,
+        goal: str,
+        session: Session,
+        relevance: Callable[[Sequence[str]], list[float]],
+        store: BaseStore | None,
     ) -> None:
-        self._settings, self._goal = settings, goal
+        self._settings, self._goal, self._store = settings, goal, store
         self._recalled: set[str] = set()  # sites
         self._unrecorded: list[tuple[str, Preview | None]] = []
         self._rules: dict[str, Rules] = {}
-        self.search = SessionBeliefs(settings, session) if isinstance(session, Searchable) else None
+        self.search = SessionBeliefs(settings, session, store) if isinstance(session, Searchable) else None
         self.frontier = Frontier(settings, goal, relevance)
-        self.experience = Experience(settings)
+        self.experience = Experience(settings, store)
         self.previews: dict[str, Preview] = {}  # fetched in this run, or outlines from memory
         self.fetched: set[str] = set()
         self.has_news = False  # whether a page was foreseen since the policy last proposed
@@ -80,7 +87,7 @@ class Foresight:
     def rules(self, observation: Observation) -> Rules:
         scope = scope_of(observation)
         if scope not in self._rules:
-            self._rules[scope] = Rules(self._settings, scope)
+            self._rules[scope] = Rules(self._settings, scope, self._store)
         return self._rules[scope]
 
     def learn(self, step: Step, before: Observation, after: Observation) -> None:

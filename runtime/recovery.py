@@ -1,41 +1,52 @@
 """Bringing a new session to where an earlier one was."""
 
-import json
 from collections.abc import Sequence
 from itertools import takewhile
-from pathlib import Path
+from urllib.parse import urlsplit
 
+from pydantic import JsonValue
+
+from ..actions import FILLING
 from ..errors import SetupError
-from ..files import write_atomically
-from ..state import Observation, Step
+from ..state import Command, Observation, Page, Step
 from ..tools.environment import Restorable, Session
 from ..world.elements import locate, retarget
 
-FORMAT_VERSION = 1
-_FILE = "session.json"
-_FILLING = ("type", "select", "upload")
 _POINTING = ("click", "double_click", "hover", "press", "scroll")
+_REFUSED = (401, 403)
 
 
-async def save(session: Session, folder: Path) -> None:
-    if isinstance(session, Restorable):
-        write_atomically(folder / _FILE, json.dumps({"version": FORMAT_VERSION, "session": await session.save()}))
-
-
-def forget(folder: Path) -> None:
-    """A run that has ended keeps no login."""
-    (folder / _FILE).unlink(missing_ok=True)
-
-
-async def restore(session: Session, folder: Path, steps: Sequence[Step]) -> None:
-    path = folder / _FILE
+async def restore(
+    session: Session, saved: dict[str, JsonValue] | None, page: Page | None, steps: Sequence[Step]
+) -> Observation | None:
+    """What is shown in place of the page, if it could not be reopened."""
     if not isinstance(session, Restorable):
         if steps:
             raise SetupError("This environment cannot be brought back in a new process: start the task again.")
-        return
-    if path.exists() and await session.restore(json.loads(path.read_text(encoding="utf-8"))["session"]):
-        return
-    done = [step for step in steps if not step.refused and (step.result.ok or step.risky)]
+        return None
+    if saved and await session.restore(saved):
+        return None
+    if page and not (saved and saved.get("url")):
+        opening = Command(name="navigate", args={"url": page.url})
+        if (await session.observe()).url != page.url and (await session.risk(opening)).reason is None:
+            await session.act(opening.name, **opening.args)
+    if page and _is_another(shown := await session.observe(), page):
+        return shown
+    await _redo(session, [step for step in steps if not step.refused and (step.result.ok or step.risky)])
+    return None
+
+
+def asks_for_login(shown: Observation) -> bool:
+    return shown.status in _REFUSED or any(each.input_type == "password" for each in shown.elements)
+
+
+def _is_another(shown: Observation, page: Page) -> bool:
+    """One sign alone proves little: the steps may bring back a title, and many a form has a password field."""
+    is_elsewhere = urlsplit(shown.url)[:3] != urlsplit(page.url)[:3]
+    return shown.status in _REFUSED or is_elsewhere + (shown.title != page.title) + asks_for_login(shown) > 1
+
+
+async def _redo(session: Session, done: Sequence[Step]) -> None:
     on_this_page = list(takewhile(lambda step: _leaves_work_on_the_page(step, done[-1]), reversed(done)))[::-1]
     for index, step in enumerate(on_this_page):
         observation = await session.observe()
@@ -54,7 +65,7 @@ def _leaves_work_on_the_page(step: Step, last: Step) -> bool:
 
 def _is_needed(step: Step, later: Sequence[Step], observation: Observation) -> bool:
     """Redo what filled the form or revealed it, but not what the site has kept, such as adding to a cart."""
-    if step.command.name in _FILLING:
+    if step.command.name in FILLING:
         return True
     if step.command.name not in _POINTING or step.result.wrote or (step.opened_dialog and later):
         return False

@@ -1,60 +1,48 @@
 """One call of the graph. It holds its run until the call ends, however that happens."""
 
-import re
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
-from filelock import FileLock, Timeout
-
-from ..errors import SetupError
-from ..journal.events import Resumed, Started
-from ..journal.store import JOURNAL_FILE, read_journal, run_folder
+from ..errors import SiraError
+from ..journal.store import run_folder
+from ..state import State
 from .accounts import Abandoned
+from .opening import Call, Opener
 from .parts import Parts
-from .run import Run
-
-# Paused runs keep their browser while the process lives. Each is kept with its journal's size at the time.
-_paused: dict[str, tuple[Run, int]] = {}
+from .run import POOL, Run
 
 
 class Visit:
-    def __init__(self, parts: Parts) -> None:
-        self.parts = parts
-        self.opening_events: list[Started | Resumed] = []
+    def __init__(
+        self,
+        parts: Parts,
+        *,
+        is_heard: bool = True,
+        is_embedded: bool = False,
+        is_one_node: bool = False,
+        tool_url: str | None = None,
+    ) -> None:
+        """A node that is called alone is a visit of its own, and leaves the session open for the next."""
+        self.parts, self.tool_url = parts, tool_url
+        self.is_heard, self.is_embedded, self.is_one_node = is_heard, is_embedded, is_one_node
         self.busy = threading.RLock()  # held by the node at work
         self._run: Run | None = None
         self._abandoned = False
         self._exits = ExitStack()
 
-    def run(self, run_id: str, started: Started | None = None) -> Run:
+    def run_of(self, state: State, call: Call, *, begins: bool) -> Run:
         if self._abandoned:
             raise Abandoned
-        self._run = self._run or self._open(run_id, started)
+        if begins:
+            self.end()
+        if self._run is None:
+            opener = Opener(self.parts, call, self._exits)
+            is_new = begins or not state.get("run_id")
+            self._run = opener.begin(state) if is_new else opener.go_on(state, quietly=self.is_one_node)
+            self._run.is_heard = self.is_heard
+            self._run.accounts.abandoned = self._abandoned
+        self._run.log.listener = call.listener
         return self._run
-
-    def _open(self, run_id: str, started: Started | None) -> Run:
-        if not re.fullmatch(r"\w[\w.-]*", run_id):
-            raise SetupError(f"The run id {run_id!r} may hold only letters, digits, dots, dashes and underscores.")
-        folder = run_folder(run_id)
-        is_new = not (folder / JOURNAL_FILE).exists() or not read_journal(folder)
-        if is_new and started is None:
-            raise SetupError(f"The run's journal is not in {folder}: resume with the SIRA_HOME that it began with.")
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._exits.enter_context(FileLock(folder / "lock", blocking=False, thread_local=False))
-        except Timeout:
-            raise SetupError(f"The run {run_id} is already running.") from None
-        except OSError as error:
-            raise SetupError(f"Cannot write to {folder}: {error.strerror}. Set SIRA_HOME to another folder.") from None
-        self.opening_events = [started if is_new and started else Resumed()]
-        run, size = _paused.pop(str(folder), (None, 0))
-        if run and run.journal.size == size and run.is_alive():
-            run.parts = self.parts
-            run.accounts.start_clock()
-            return run
-        if run:  # another process went on with it, or its browser is gone
-            run.close()
-        return Run(self.parts, folder, started)
 
     def abandon(self) -> None:
         """Make the node at work stop soon, and let no other begin. An action that is under way is seen through."""
@@ -64,16 +52,27 @@ class Visit:
 
     def end(self) -> None:
         """A call that stops short without being abandoned is a pause or a breakpoint."""
-        with self.busy, self._exits:
-            run = self._run
-            if run and run.resumable and not (self._abandoned or run.finished):
+        with self.busy, self._exits, ExitStack() as unless_parked:
+            run, self._run = self._run, None
+            if run is None:
+                return
+            unless_parked.callback(run.close)
+            run.flush()
+            if run.lease and not self._abandoned and self._is_wanted_again(run):
+                if not run.finished and not run.awaits:
+                    with suppress(SiraError):  # the session may be closed before the next call
+                        run.save()
                 run.accounts.stop_clock()
-                _paused[str(run.folder)] = run, run.journal.size
-            elif run:
-                run.close()
+                unless_parked.pop_all()
+                POOL.park(run, is_handed_over=run.awaits == "handover")
+
+    def _is_wanted_again(self, run: Run) -> bool:
+        if run.finished:
+            return self.parts.keeps_thread and bool(run.log.started.thread)
+        return run.resumable or self.is_one_node
 
 
 def close_paused(run_id: str) -> None:
-    """Give up a paused run's browser. The run can still be resumed."""
-    if kept := _paused.pop(str(run_folder(run_id)), None):
-        kept[0].close()
+    """Give up an idle run's browser. The run can still be resumed."""
+    if run := POOL.take(lambda idle: idle.folder == run_folder(run_id)):
+        run.close()

@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from support.postgres import postgres  # noqa: F401
 from support.site import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

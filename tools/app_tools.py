@@ -3,14 +3,18 @@
 import json
 import re
 from typing import Any, cast
+from uuid import uuid4
 
+from langchain_core.messages import AIMessage
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_function
 from langgraph.errors import GraphBubbleUp
+from langgraph.prebuilt import ToolNode
+from pydantic import ValidationError
 
 from ..actions import Action
-from ..state import ActionResult, Command, Risk
-from .loop import wait
+from ..state import ActionResult, Command, Risk, State
+from .caller import current_runtime, has_async_caller, resolved
 from .secrets import Vault
 
 _READING = {"get", "list", "search", "read", "find", "lookup", "look", "calculate", "compute", "convert", "count"}
@@ -42,13 +46,35 @@ def risk_of(tool: BaseTool, command: Command) -> Risk:
     )
 
 
-def call(tool: BaseTool, command: Command, vault: Vault) -> ActionResult:
-    is_async_only = getattr(tool, "func", True) is None
+def call(tool: BaseTool, command: Command, state: State, vault: Vault) -> ActionResult:
+    """Through LangGraph's own node for tools, which gives the tool its `ToolRuntime`, state or store."""
+    request = AIMessage("", tool_calls=[{"name": tool.name, "args": command.args, "id": f"call_{uuid4().hex}"}])
+    node, given = (
+        ToolNode([tool], handle_tool_errors=False),
+        {**state, "messages": [*state.get("messages", []), request]},
+    )
     try:
-        output = wait(tool.ainvoke(command.args)) if is_async_only else tool.invoke(command.args)
+        if _is_to_be_awaited(tool):
+            reply = resolved(node.ainvoke(given, runtime=current_runtime()))
+        else:
+            reply = node.invoke(given, runtime=current_runtime())
     except GraphBubbleUp:
         raise
     except Exception as error:  # the app's code may raise anything
-        return ActionResult.failure(vault.redact(f"{tool.name} failed: {error}")[:_MAX_OUTPUT])
-    text = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False, default=str)
-    return ActionResult(summary=f"{tool.name} returned", output=vault.redact(text)[:_MAX_OUTPUT] or "(nothing)")
+        cause = error.__cause__ if isinstance(error.__cause__, ValidationError) else error
+        return ActionResult.failure(vault.redact(f"{tool.name} failed: {cause}")[:_MAX_OUTPUT])
+    return ActionResult(
+        summary=f"{tool.name} returned", output=vault.redact(_text_of(reply))[:_MAX_OUTPUT] or "(nothing)"
+    )
+
+
+def _is_to_be_awaited(tool: BaseTool) -> bool:
+    return getattr(tool, "func", True) is None or (has_async_caller() and getattr(tool, "coroutine", True) is not None)
+
+
+def _text_of(reply: Any) -> str:
+    """A tool that returns a LangGraph `Command` is heard through its messages, and changes no state."""
+    updates: list[Any] = [getattr(each, "update", each) for each in reply] if isinstance(reply, list) else [reply]  # pyright: ignore
+    messages = [message for update in updates if isinstance(update, dict) for message in update.get("messages", [])]  # pyright: ignore
+    contents: list[Any] = [getattr(message, "content", message) for message in messages]  # pyright: ignore
+    return "\n".join(each if isinstance(each, str) else json.dumps(each, ensure_ascii=False) for each in contents)

@@ -1,13 +1,14 @@
 """The seam between the graph and a world. A session must observe, act and tell risk; the rest is optional."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from pydantic import JsonValue
 
 from ..actions import Action
 from ..state import ActionResult, Command, Observation, Preview, Risk
+from .secrets import Secret
 
 
 class Session(Protocol):
@@ -44,6 +45,29 @@ class Environment(Protocol):
 
 
 @runtime_checkable
+class Shared(Protocol):
+    """An environment that serves many callers."""
+
+    @property
+    def keep(self) -> Literal["run", "thread"]: ...
+
+    @property
+    def idle_timeout(self) -> float | None: ...
+
+    @property
+    def max_open(self) -> int | None: ...
+
+    def for_caller(
+        self,
+        *,
+        start_url: str | None = None,
+        secrets: Mapping[str, str | Secret] | None = None,
+        storage_state: Any = None,
+        allowed_domains: Sequence[str] | None = None,
+    ) -> Environment: ...
+
+
+@runtime_checkable
 class Previewing(Protocol):
     async def preview(self, url: str) -> Preview | None:
         """None when fetching is not allowed, or would say nothing about what the browser will show."""
@@ -64,7 +88,7 @@ class Visual(Protocol):
 @runtime_checkable
 class Restorable(Protocol):
     async def save(self) -> dict[str, JsonValue]:
-        """The login and the address, for a session in another process."""
+        """The login, for a session in another process. Its `url` and `tab` say where it was."""
         ...
 
     async def restore(self, saved: dict[str, JsonValue]) -> bool:

@@ -16,6 +16,11 @@ class Sightings:
         self._urls: dict[str, str] = {}  # by text, oldest first
         self._size = 0
 
+    @property
+    def texts(self) -> list[tuple[str, str]]:
+        """(address, text), oldest first."""
+        return [(url, text) for text, url in self._urls.items()]
+
     def saw(self, observation: Observation) -> None:
         values = "\n".join(f"{each.name} {each.value}" for each in observation.elements if each.value)
         for text in (observation.title, observation.dialog or "", observation.text, values, observation.full_text):

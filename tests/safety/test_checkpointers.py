@@ -1,10 +1,3 @@
-import os
-import shutil
-import socket
-import subprocess
-import tempfile
-from contextlib import asynccontextmanager
-from pathlib import Path
 
 import pytest
 from langgraph.checkpoint.postgres import PostgresSaver
@@ -12,37 +5,12 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command
 
 from sira import Browser, SetupError, create_sira
-from sira.actions import Action
 from sira.runtime.visit import close_paused
-from sira.state import ActionResult, Element, Observation, Risk
+from support.counter import Counter
 from support.model import FakeModel, click, plan
 from support.shop import buyer, orders, stock
 
 THREAD = {"configurable": {"thread_id": "t"}}
-
-
-@pytest.fixture
-def postgres():
-    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    if not initdb:
-        pytest.skip("Postgres is not installed")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def run(program, *args):
-            command = [Path(initdb).with_name(program), "-D", f"{folder}/data", *args]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        run("initdb", "--auth=trust", "--username=sira", "--no-sync", "--encoding=UTF8")
-        run("pg_ctl", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F", "start")
-        try:
-            yield f"postgresql://sira@127.0.0.1:{port}/postgres"
-        finally:
-            run("pg_ctl", "-m", "immediate", "stop")
 
 
 def test_a_pause_in_postgres_is_resumed_by_another_agent_and_browser(site, postgres, monkeypatch, tmp_path):
@@ -63,31 +31,16 @@ def test_a_pause_in_postgres_is_resumed_by_another_agent_and_browser(site, postg
     assert len(orders(site)) == 1
 
 
-class Counter:
-    """Nothing of a page reaches a checkpoint, so a browser would add only time."""
+def test_checkpoints_grow_linearly_and_stay_under_12_mb_at_300_steps(tmp_path):
+    def policy(request):
+        return plan(click("More"), belief=f"{request.page[:12]} has not reached its target yet. " * 55)
 
-    description, actions, page_loads, count = "A counter.", (Action("click", ("ref",)),), 0, 0
-
-    @asynccontextmanager
-    async def session(self):
-        yield self
-
-    async def observe(self):
-        text = f'Count {self.count} [1 button "More"] ' + "Some words. " * 500
-        return Observation(url="counter:", text=text, elements=[Element(ref=1, role="button", name="More")])
-
-    async def act(self, name, **args):
-        self.count += 1
-        return ActionResult(changed=True, summary=f"The count is now {self.count}. " * 8)
-
-    async def risk(self, command):
-        return Risk()
-
-
-def test_checkpoints_stay_under_10_mb_at_300_steps(tmp_path):
-    policy = plan(click("More"), belief="The page shows a counter, which has not reached its target yet. " * 40)
-    with FakeModel(policy=policy) as model, SqliteSaver.from_conn_string(str(tmp_path / "db")) as saver:
-        agent = create_sira(model.chat(), Counter(), settings={"max_steps": 300}, checkpointer=saver)
-        assert agent.invoke({"messages": "Count to 1000"}, THREAD)["result"].steps == 300
-    print(size := (tmp_path / "db").stat().st_size, "bytes")
-    assert size < 10_000_000
+    sizes = {}
+    for steps in (100, 300):
+        with FakeModel(policy=policy) as model, SqliteSaver.from_conn_string(str(tmp_path / f"{steps}")) as saver:
+            agent = create_sira(model.chat(), Counter(), settings={"max_steps": steps}, checkpointer=saver)
+            assert agent.invoke({"messages": "Count to 1000"}, THREAD)["result"].steps == steps
+            assert [step.number for step in agent.get_state(THREAD).values["steps"]] == list(range(1, steps + 1))
+        sizes[steps] = (tmp_path / f"{steps}").stat().st_size
+    print(sizes)
+    assert sizes[300] < min(12_000_000, 3.15 * sizes[100])

@@ -46,6 +46,7 @@ def observation_of(
         passages=[*said, *snapshot.passages],
         elements=list(snapshot.elements.values()),
         text=clip(head + page_text(snapshot, options.text_budget - len(head)), options.text_budget),
+        status=tab.status,
         dialog=dialog,
         downloads=list(downloads),
         tabs=listed,

@@ -14,7 +14,7 @@ _MATCHES = 12
 _OPTIONS_FOUND = 12
 _CUT = "[The page is too large: all after its first 150,000 elements or 5,000,000 characters is cut.]"
 _BEHIND = "(The page behind this is left out until it is closed.)"
-_BRIEF = "Addresses and repeated controls are left out. read(query) shows them.\n"
+_BRIEF = "Addresses, repeated controls and most that show on hover are left out. read(query) finds them.\n"
 _PART = "This page is long, so only a part is shown. Use read(query) to search all of it, or scroll.\n"
 
 

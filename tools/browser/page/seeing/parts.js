@@ -45,9 +45,9 @@ function noteUndrawnItems(list, place, scrolls) {
   if (!sized.some(isSpacer)) return;
   const inner = list.querySelectorAll("*");
   if (inner.length > LARGEST_DRAWN) return;
-  const hasText = (element) => [...element.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
+  
   const boxes = [...inner]
-    .filter((element) => hasText(element) || element.matches("img,canvas,svg,video,iframe,input"))
+    .filter((element) => hasOwnText(element) || element.matches("img,canvas,svg,video,iframe,input"))
     .map((element) => element.getBoundingClientRect())
     .filter((box) => box.height);
   const top = list.getBoundingClientRect().top - list.scrollTop;

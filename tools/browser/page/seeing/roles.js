@@ -96,11 +96,13 @@ function noteDelegates(container) {
 function alikeItems(container) {
   const cells = container.querySelectorAll("li,td");
   if (cells.length) return [...cells].filter((cell) => cell.textContent.trim());
+  if (hasOwnText(container)) return []; // an icon and its caption are one thing
   const children = [...container.children];
   if (children.length === 1 && children[0].children.length) return alikeItems(children[0]);
   return children.every((child) => child.localName === children[0].localName) ? children : [];
 }
 
+const hasOwnText = (element) => [...element.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
 const isAlike = (one, other) => one.localName === other.localName && one.classList[0] === other.classList[0];
 
 function isListLike(element) {

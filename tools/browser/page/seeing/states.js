@@ -2,7 +2,7 @@
 
 const STATES = ["expanded", "selected", "pressed", "current", "invalid"];
 const ITEM_ROLE = /^(option|menuitem|treeitem|tab|clickable|link|button)$/;
-const STATE_CLASS = /(?:^|\s)(?:is-|\S+--|\S+-(?=checked|selected))?(checked|selected|active)(?=$|\s)/i;
+const STATE_CLASS = /(?:^|\s)(?!\S*icon)(?:is-|\S+--|\S+-(?=checked|selected))?(checked|selected|active)(?=$|\s)/i;
 const TICK_ICON = /(^|[\s_#/-])(check|checkmark|tick)($|[\s_.-])/i;
 
 function statesOf(control) {

@@ -21,16 +21,14 @@ _GRAVE_ACT = re.compile(r"(log|sign)[_-]?(out|off)|unsubscribe|add[_-]?to[_-]?(c
 _CART_CHANGE = re.compile(r"(cart|basket|bag|wishlist)[/_-](add|update)|[?&]add=|/add/\d")
 _CREDENTIAL = re.compile(r"token|nonce|csrf|xsrf|secret|passw|^(sig|signature|otp|code|key|auth|sid|session.*)$")
 _OPAQUE = re.compile(r"(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{24,}")
-# A value counts when it is long and mixes letters with digits or cases: `key=WEB-12` and `sort_key=priority` do not.
-_CREDENTIAL_NAME = r"[\w.-]{0,30}?(?:token|nonce|csrf|xsrf|secret|passw|key|sig|auth|sess|credential|jwt)[\w.-]{0,20}"
-_GRANT = r"(?=[\w.~%+/=-]{8})(?=[\w.~%+/=-]*(?:\d|(?-i:[a-z][A-Z]\w*[A-Z])))(?=[\d%]*[a-z]|\d{10})[\w.~%+/=-]+"
-_CREDENTIAL_IN_ADDRESS = re.compile(
-    rf"((?:[?&#;]|%3F|%26)(?:{_CREDENTIAL_NAME}|code|sid|otp|ticket)(?:=|%3D))(?-i:(?![A-Z]+-\d+\b)){_GRANT}"
-    r"|([?&#;](?:password|passwd|pwd)=)(?!\{\{|%7B)[^&#\s]+"
-    r"|(://[^/\s:@]+:)(?!\{\{)[^/\s@]+(?=@)"
+_PARAMETER = re.compile(r"((?:[?&#;]|%3F|%26)([\w.-]{1,60})(?:=|%3D))((?:(?!%26|%3F|%7B%7B)[\w.~%+/=!*$@-])+)", re.I)
+_ALWAYS_SECRET = re.compile(r"token|nonce|csrf|xsrf|secret|passw|pwd|signature|credential|apikey|sessid|sesskey", re.I)
+_MAYBE_SECRET = re.compile(r"(^|[_.-]|(?<=[a-z])(?=[A-Z]))(?i:key|sig|auth|sid|session(_?id)?|code|otp|ticket|jwt)$")
+_RANDOM = re.compile(r"(?![A-Z]+-\d+$)(?=.*(\d|[a-z][A-Z].*[A-Z])).{10}")  # not `key=WEB-12`, nor `sort_key=priority`
+_SECRET_PART = re.compile(
+    r"(://[^/\s:@]+:)(?!\{\{)[^/\s@]+(?=@)"
     r"|([=/])eyJ[\w-]+\.[\w-]+\.[\w-]*"  # a JSON Web Token
-    r"|(/(?:[\w-]*(?:token|reset|invite|invitation|confirm|verify|unsubscribe)s?)/)(?=[\w-]*\d)[\w-]{20,}",
-    re.IGNORECASE,
+    r"|(/[\w-]{0,30}(?:token|reset|invite|invitation|confirm|verify|unsubscribe)s?/)(?=[\w-]*\d)[\w-]{20,}"
 )
 _SEARCH_KEYS = {"q", "query", "s", "search", "term", "keyword", "keywords", "highlight"}
 _DOCUMENT = re.compile(r"\.(html?|md|rst)$")
@@ -51,7 +49,13 @@ def page_address(url: str) -> str:
 
 def without_credentials(text: str) -> str:
     """The text with an ellipsis for each key, token or password in its addresses."""
-    return _CREDENTIAL_IN_ADDRESS.sub(lambda match: match[match.lastindex or 0] + "…", text)
+
+    def parameter(match: re.Match[str]) -> str:
+        lead, name, value = match.groups()
+        is_secret = _ALWAYS_SECRET.search(name) or (_MAYBE_SECRET.search(name) and _RANDOM.match(value))
+        return lead + ("…" if is_secret else value)
+
+    return _SECRET_PART.sub(lambda match: match[match.lastindex or 0] + "…", _PARAMETER.sub(parameter, text))
 
 
 def is_page(url: str) -> bool:

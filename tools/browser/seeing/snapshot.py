@@ -152,6 +152,8 @@ class Camera:
         heading = ""
         for line in snapshot.lines:
             for ref in line.refs:
+                if line.zone == "behind":
+                    controls[ref]["covered"] = True
                 snapshot.elements[ref] = self._element(controls[ref], heading, snapshot)
             heading = line.plain[:_LONGEST_CONTEXT] if line.is_heading else heading
         snapshot.taken = time.monotonic()

@@ -10,6 +10,7 @@ from .wording import folded_controls, line_text, option_list, shown_value, value
 
 _OUTLINE_SHARE = 0.2
 _GAP_ROOM = 30  # for a line that says what is left out
+_LONG_LINE = 400
 _MATCHES = 12
 _OPTIONS_FOUND = 12
 _CUT = "[The page is too large: all after its first 150,000 elements or 5,000,000 characters is cut.]"
@@ -48,6 +49,8 @@ def matching_text(snapshot: Snapshot, query: str, budget: int) -> str:
     for index, text in enumerate(texts):
         if phrase in (folded := " ".join(text.casefold().split())):
             scores[index] += best if whole_phrase.search(folded) else best / 4
+        if snapshot.lines[index].zone == "behind":
+            scores[index] /= 2
     ranked = sorted((index for index, score in enumerate(scores) if score > 0), key=lambda index: -scores[index])
     if not ranked:
         return ""
@@ -92,7 +95,7 @@ def _fill(shown: dict[int, str], order: Iterable[int], text_of: Callable[[int], 
         gap = gap_cost * (1 - (index - 1 in shown) - (index + 1 in shown))  # a line may open a gap, or close one
         left = room - used - gap
         if len(text) >= left:
-            if not used and left > 80:  # better a part of one very long line than nothing
+            if not used and left > 80 and len(text) > _LONG_LINE:  # better a part of one very long line than nothing
                 shown[index] = clip(text, left - 1)
                 return room
             break
@@ -125,7 +128,9 @@ def _outline(lines: list[Line], room: int) -> str:
 def _searchable(line: Line, snapshot: Snapshot) -> str:
     plain = line.plain
     elements = [snapshot.elements[ref] for ref in line.refs]
-    extras = [text for one in elements for text in (one.name, one.value or "", *one.options) if text not in plain]
+    extras = [
+        text for one in elements for text in (one.name, one.caption, one.value or "", *one.options) if text not in plain
+    ]
     return " ".join([plain, *extras])
 
 

@@ -45,7 +45,7 @@ def control_text(element: Element, snapshot: Snapshot, shown_text: str = "", *, 
 
 
 def line_text(line: Line, snapshot: Snapshot, folded: dict[int, str] | None = None) -> str:
-    """With `folded` the line is brief, and has those words in place of those controls."""
+    """With `folded` the line is brief, and each of those controls is only its text, or the words given for it."""
     text = line.text
     if line.refs:
         refs = iter(line.refs)
@@ -53,7 +53,7 @@ def line_text(line: Line, snapshot: Snapshot, folded: dict[int, str] | None = No
         def written(match: re.Match[str]) -> str:
             element = snapshot.elements[next(refs)]
             if folded and element.ref in folded:
-                return folded[element.ref] or "\x03\x04"
+                return match[1] or folded[element.ref] or "\x03\x04"
             if element.role == "hoverable" and line.is_row and not match[1]:
                 return f"[{element.ref} hoverable]"  # its name is the row
             return control_text(element, snapshot, match[1], brief=folded is not None)
@@ -67,12 +67,14 @@ def line_text(line: Line, snapshot: Snapshot, folded: dict[int, str] | None = No
 
 
 def folded_controls(lines: Collection[Line], snapshot: Snapshot) -> dict[int, str]:
-    """What yields first when room is short: the cells of a chart, and what a hover shows but for one example."""
+    """What yields first: what a hover shows but for one example, far cells' refs, a chart's cells."""
     folded: dict[int, str] = {}
     hovers = {ref for ref, states in snapshot.states.items() if ON_HOVER in states}
     rows = (line for line in lines if line.is_row and not hovers.isdisjoint(line.refs)) if hovers else ()
     example = next((line.refs for line in rows), ())
     folded.update((ref, "") for ref in hovers if ref not in example)
+    unseen = (snapshot.elements[ref] for line in lines if line.is_row and not line.in_view for ref in line.refs)
+    folded.update((cell.ref, "") for cell in unseen if cell.role == "gridcell")
     for is_wordless, run in groupby(lines, lambda line: bool(line.refs) and not line.plain.strip("| ")):
         elements = (snapshot.elements[ref] for line in run for ref in line.refs if is_wordless and ref not in hovers)
         for is_cell, alike in groupby(elements, lambda one: one.value is None and one.checked is None and one.role):

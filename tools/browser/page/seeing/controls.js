@@ -1,14 +1,16 @@
 // Which elements of the walk become controls. A hint is judged once the element's content is known.
 
 function openControl(element, tag, place, outer) {
-  const certain = place.shown ? markupRole(element, tag) : "";
+  const stated = place.shown ? markupRole(element, tag) : "";
+  // A dropdown may call the text that it shows a textbox.
+  const certain = stated === "textbox" && outer.inControl && !isFieldElement(element) ? "" : stated;
   const mayHint = !certain && place.shown && !place.inEditor;
   const delegates =
     !certain && (listeners.has(element) || element.onclick) && !reactProps(element)?.isRoot && noteDelegates(element);
   let role = mayHint && !outer.inControl && !delegates ? hintedRole(element, tag, place.cursor, outer.cursor) : certain;
   if (place.inHeader && place.cursor.endsWith("resize")) role = certain; // a column's edge
   if (role !== certain && place.style.pointerEvents === "none" && outer.style.pointerEvents !== "none") role = "";
-  if (mayHint && place.role && role !== "clickable") role = cellRole(element, place.role) || role;
+  if (mayHint && place.role && (role !== "clickable" || outer.rowPart)) role = cellRole(element, place.role) || role;
   const scrolls = mayHint && place.view !== outer.view && scrollsVertically(element, place.style);
   if (!role && !scrolls) return null;
   if (certain) place.inControl = true;
@@ -28,7 +30,7 @@ function closeControl(control, start) {
   if (!certain && control.role && (holdsRows || !isHintTrue(control, start, holdsItems))) control.role = "";
   if (certain && !size && !control.isField && !hasArea(element)) control.role = "";
   const isScrollbar = !size && !inner && !holdsRows && control.scrolls && element.closest('[aria-hidden="true"]');
-  if (control.scrolls && !isScrollbar && !(control.role && size < SHORT_TEXT && !holdsItems))
+  if (control.scrolls && !isScrollbar && !(control.role && size && size < SHORT_TEXT && !holdsItems))
     control.role = "scrollarea";
   if (!control.role) {
     walked.tokens[control.at] = { kind: TEXT, text: "" };
@@ -46,9 +48,8 @@ function closeControl(control, start) {
   );
   control.end = walked.tokens.length;
   walked.controls.push(control);
-  if (!control.isAtomic) return;
-  emit(END);
-  walked.ownCharacters = start.ownCharacters;
+  if (control.isAtomic) emit(END);
+  if (control.isAtomic || control.role === "clickable") walked.ownCharacters = start.ownCharacters;
 }
 
 /** A listener on a large box, or on one that only wraps controls, is there for what is inside it. */
@@ -58,7 +59,17 @@ function isHintTrue({ element, role, place }, start, holdsItems) {
   const inner = walked.controls.slice(start.control).filter((control) => !control.isOnHover);
   if (place.grid && !size && !inner.length && !element.closest('tr,[role="row"]')) return false; // a layer for rows
   if (role === "hoverable" && holdsItems && !hoverTriggers.has(element)) return false;
-  if (inner.length === 1 && !own && isDrawnEditor(inner[0].element)) return false;
+  if (inner.length === 1 && !own && inner[0].role === "textbox") return false;
+  const isPanel = inner.some((one) => one.role === "textbox") || inner.every((one) => one.role === "button");
+  if (role === "dropzone" && inner.length && !own && isPanel) return false;
+  if (!size && place.labelled && !inner.length) return false; // the picture of a checkbox
+  if (
+    !size &&
+    place.inHeader &&
+    !inner.length &&
+    (place.role === "columnheader" || !element.matches("svg,img,i,:has(svg,img,i)"))
+  )
+    return place.cursor === "pointer" && place.role !== "columnheader";
   const box = element.getBoundingClientRect();
   const fillsView = box.height > innerHeight / 2 && box.width > innerWidth / 2;
   const isLarge = size > SHORT_TEXT || (fillsView && (inner.length || size > 80));

@@ -71,6 +71,13 @@ function drawnRows(face) {
   return rows.map((row) => row.sort((one, other) => one.left - other.left));
 }
 
+/** The line numbers beside an editable element. */
+const isGutter = (element) =>
+  element.ariaHidden === "true" &&
+  element.nextElementSibling?.isContentEditable &&
+  !element.isContentEditable &&
+  !/\p{L}/u.test(element.textContent);
+
 /** The editor stands for all the text that it draws. */
 function visitDrawnEditor(face, place) {
   const field = editorsByFace.get(face);
@@ -95,7 +102,7 @@ function editableText(editor, isMarked) {
     const [before, after] = isMarked && element !== editor ? marksOf(element) : ["", ""];
     if (isBlock && line) endLine();
     const outerLead = lead;
-    if (isMarked) lead = leadOf(element, lead);
+    if (isMarked && element !== editor) lead = leadOf(element, lead);
     line += before;
     for (const node of element.childNodes) {
       if (node.nodeType === 3) {

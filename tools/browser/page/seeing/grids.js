@@ -24,6 +24,7 @@ function visitRows(grid) {
     if (rows.length && !apart(rows.at(-1)[0], part) && part.box.height) rows.at(-1).push(part);
     else rows.push([part]);
   }
+  grid.rows = rows.map((row) => row[0].element);
   for (const row of rows) visitRow(row, getComputedStyle(grid.element).direction === "rtl" ? -1 : 1);
 }
 
@@ -66,5 +67,5 @@ function visitPaintedRows(canvas, place) {
     emit(BREAK, { closes: true });
   }
   const grid = canvas.querySelector("[aria-rowcount]");
-  if (grid) noteUndrawnRows(grid, place, canvas);
+  if (grid) noteUndrawnRows(grid, [], place, canvas);
 }

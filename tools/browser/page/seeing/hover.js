@@ -71,6 +71,7 @@ function visitOnHover(hidden, place) {
     const role = markupRole(element, element.localName) || (isLeaf && hinted() === "clickable" ? "clickable" : "");
     if (!role) return [...element.children].forEach(search);
     hoverHosts.set(element, hiddenUntilHover.get(hidden));
+    emit(SPACE);
     addControl(element, role, place, { isOnHover: true });
   })(hidden);
 }

@@ -19,7 +19,7 @@ function layerOf(element, style, isDialog, outer) {
   return { element, outer, isPopup: isDialog || ownedPopups.has(element) };
 }
 
-/** Called for a layer that holds controls. A menu needs no markup: it is enough that it has just come up. */
+/** A menu needs no markup: it is enough that it has come up since `before`, the last walk, and holds controls. */
 function closeLayer(layer, style, before) {
   const { element } = layer;
   walked.layers.add(element);

@@ -22,7 +22,8 @@ const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
 /** The name, and the caption where the control shows or hints at other words. */
 function namesOf(control) {
   const { element, role } = control;
-  const isMarkedUp = WIDGET_ROLES.has(role) || control.isField;
+  const isTooltip = role === "hoverable" && control.isAtomic; // what hovering shows is its title
+  const isMarkedUp = WIDGET_ROLES.has(role) || CELL_ROLE.test(role) || control.isField || isTooltip;
   const isLabelled = labels.has(element) || element.matches("[aria-label],[aria-labelledby]");
   const given = isMarkedUp || isLabelled ? accessibleName(element, role, control.isOnHover) : "";
   const name = labels.has(element) || element.hasAttribute("aria-labelledby") ? given.replace(/\s*:$/, "") : given;
@@ -48,7 +49,8 @@ function guessedName(control) {
   if (role === "scrollarea") return attribute(element, "id");
   if (role === "combobox" && !control.isField) return labelBefore(control) || closedText(control);
   if (!control.isField || role === "button") return iconName(element);
-  return neighbouringText(control) || attribute(element, "name") || attribute(element, "id");
+  const choice = role === "radio" ? attribute(element, "value") : "";
+  return neighbouringText(control) || `${attribute(element, "name") || attribute(element, "id")} ${choice}`.trim();
 }
 
 /** What a scripted dropdown shows while it is closed: its text up to the list that it may hold. */
@@ -91,6 +93,9 @@ function neighbouringToken(control) {
 function neighbouringText(control) {
   const [token, step] = [neighbouringToken(control), stepToLabel(control)];
   if (!token || token.place.inControl) return "";
+  // Scripts put a hidden file input anywhere, such as after the footer.
+  const around = control.role === "file" && ancestor(parentOf(token.node), (node) => isInside(control.element, node));
+  if (around === document.body && !isShown(control.element)) return "";
   const { index } = token;
   let far = index;
   while (Math.abs(far - index) < 20 && [TEXT, SPACE].includes(walked.tokens[far + step]?.kind)) far += step;

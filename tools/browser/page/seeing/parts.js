@@ -10,24 +10,25 @@ function addPartNote(near, place, text, advice = "scroll for the rest") {
 }
 
 /** `isNoted` says that something inside the element has been found to be a part. */
-function notePart(element, place, scrolls, isNoted) {
+function notePart(element, place, control, isNoted) {
   if (place.grid?.element === element) {
-    if (element.hasAttribute("aria-rowcount")) return noteUndrawnRows(element, place);
+    if (element.hasAttribute("aria-rowcount")) return noteUndrawnRows(element, place.grid.rows, place);
     const isInner = ({ role, element: area }) => role === "scrollarea" && element.contains(area);
     const area = walked.controls.findLast(isInner)?.element;
-    if (area && !isNoted) noteUndrawnItems(area, place, true);
+    if (area && !isNoted) noteUndrawnItems(area, place, area.clientHeight);
   } else if (isNoted || place.inEditor || place.grid?.element.hasAttribute("aria-rowcount")) return;
-  else if (scrolls) noteUndrawnItems(element, place, true);
-  else if (!place.isScrolled && element.hasAttribute("style")) noteUndrawnItems(element, place, false);
+  else if (control?.role === "scrollarea") noteUndrawnItems(element, place, element.clientHeight);
+  else if (!place.isScrolled && control?.isField && element.isContentEditable)
+    noteUndrawnItems(element, place, innerHeight);
+  else if (!place.isScrolled && element.hasAttribute("style") && keepsRoom(element, 2 * innerHeight))
+    noteUndrawnItems(element, place, innerHeight);
 }
 
-/** By the grid's own count. */
-function noteUndrawnRows(grid, place, near = grid) {
-  const rows = [...grid.querySelectorAll('tr,[role="row"]')];
+/** By the grid's own count. `joined` has an element for each row, where rows come in several parts. */
+function noteUndrawnRows(grid, joined, place, near = grid) {
+  const rows = joined.length ? joined : [...grid.querySelectorAll('tr,[role="row"]')];
   const isHeader = (row) => row.querySelector('th,[role="columnheader"]') && !row.querySelector('td,[role$="cell"]');
-  const numbered = (some, name) => new Set(some.map((one, index) => attribute(one, name) || index)).size;
-  const headers = numbered(rows.filter(isHeader), "aria-rowindex");
-  const [drawn, all] = [numbered(rows, "aria-rowindex"), Number(attribute(grid, "aria-rowcount"))];
+  const [drawn, headers, all] = [rows.length, rows.filter(isHeader).length, Number(attribute(grid, "aria-rowcount"))];
   if (all > drawn) addPartNote(near, place, `Only ${drawn - headers} of this grid's ${all - headers} rows are drawn`);
   else if (all < 0) addPartNote(near, place, `Only ${drawn - headers} of this grid's rows are drawn`);
   const columns = new Set([...grid.querySelectorAll("[aria-colindex]")].map((cell) => cell.ariaColIndex)).size;
@@ -36,16 +37,18 @@ function noteUndrawnRows(grid, place, near = grid) {
     addPartNote(near, place, `Only ${columns} of its ${allColumns} columns are drawn`, "scroll sideways for the rest");
 }
 
-/** By the room that a script has kept for items that are not there. */
-function noteUndrawnItems(list, place, scrolls) {
-  const view = scrolls ? list.clientHeight : innerHeight;
-  const sized = scrolls ? [...list.querySelectorAll(SIZED)] : [list];
-  const isSpacer = ({ style }) => [style.height, style.minHeight, style.paddingTop, style.paddingBottom].some(isLarge);
-  const isLarge = (length) => length.endsWith("px") && parseFloat(length) > (scrolls ? view / 2 : 2 * view);
-  if (!sized.some(isSpacer)) return;
+function keepsRoom({ style }, least) {
+  const lengths = [style?.height, style?.minHeight, style?.paddingTop, style?.paddingBottom];
+  return lengths.some((length) => length?.endsWith("px") && parseFloat(length) > least);
+}
+
+/** By the room that a script has kept for items that are not there. `view` is the height that is seen at once. */
+function noteUndrawnItems(list, place, view) {
+  const isForPage = !list.isContentEditable && list.scrollHeight <= list.clientHeight + 4;
+  if (!isForPage && ![...list.querySelectorAll(SIZED)].some((element) => keepsRoom(element, view / 2))) return;
   const inner = list.querySelectorAll("*");
   if (inner.length > LARGEST_DRAWN) return;
-  
+
   const boxes = [...inner]
     .filter((element) => hasOwnText(element) || element.matches("img,canvas,svg,video,iframe,input"))
     .map((element) => element.getBoundingClientRect())
@@ -54,21 +57,26 @@ function noteUndrawnItems(list, place, scrolls) {
   const above = Math.min(...boxes.map((box) => box.top)) - top;
   const below = top + list.scrollHeight - Math.max(...boxes.map((box) => box.bottom));
   if (boxes.length < 3 || Math.max(above, below) < view / 2) return;
+  // A tall box on the page is a list only when its items go on to the edge of the view.
+  if (isForPage && (boxes.length < 8 || (below >= view / 2 && top + list.scrollHeight - below < view))) return;
   const where = [above >= view / 2 && "above", below >= view / 2 && "below"].filter(Boolean).join(" and ");
-  addPartNote(list, place, `Only a part of this list is drawn, and there is more ${where}`);
+  addPartNote(list, place, `Only a part of this is drawn, and there is more ${where}`);
 }
 
 /** Names the area to scroll, which has its ref only after the walk. */
 function partNoteText({ element, text, advice }) {
   if (!advice) return text;
   const areas = walked.controls.filter((control) => control.role === "scrollarea" && control.element.clientHeight);
+  areas.sort((one, other) => one.element.clientHeight - other.element.clientHeight);
   const isSideways = advice.includes("sideways");
-  const cell = isSideways && walked.controls.findLast((control) => element.contains(control.element));
+  const cell =
+    isSideways &&
+    walked.controls.findLast((one) => element.contains(one.element) && one.element.closest("[aria-colindex]"));
   const area =
     cell ||
     areas.find((one) => element.contains(one.element)) ||
-    areas.findLast((one) => overlaps(one.element, element)) ||
-    walked.controls.find((control) => control.element === element);
+    walked.controls.find((control) => control.element === element) ||
+    areas.find((one) => overlaps(one.element, element));
   return `${text}: ${area ? advice.replace(/^scroll/, `scroll(direction, ref=${area.record.ref})`) : advice}.`;
 }
 

@@ -110,6 +110,8 @@ function describeField(control, record) {
     add(
       `${element.min || attribute(element, "aria-valuemin") || 0}..${element.max || attribute(element, "aria-valuemax") || 100}`,
     );
+  if (tag === "input" && element.ariaValueText && element.ariaValueText !== element.value)
+    add(`(${element.ariaValueText})`);
   if (tag === "text" && element.ownerSVGElement) add(shapeName(element));
   if (tag === "canvas" || tag === "svg" || role === "draggable") {
     const box = element.getBoundingClientRect();
@@ -138,7 +140,7 @@ function isCovered(control, cover) {
   control.isOutOfView = middle < place.view.top || middle >= place.view.bottom;
   if (control.isOutOfView || element.type === "file" || control.role === "scrollarea") return false;
   const { blocker } = reach(element);
-  if (!blocker || isInside(element, blocker)) return false;
+  if (!blocker || isInside(element, blocker) || isScrolledAside(element, box)) return false;
   const bar = ancestor(blocker, (node) => /fixed|sticky/.test(getComputedStyle(node).position));
   if (!bar || place.isFixed) return true;
   const { width, height } = bar.getBoundingClientRect();
@@ -147,6 +149,15 @@ function isCovered(control, cover) {
   const page = document.scrollingElement;
   const room = middle > innerHeight / 2 ? page.scrollHeight - innerHeight - page.scrollTop : page.scrollTop;
   return height > innerHeight / 2 || room < height;
+}
+
+function isScrolledAside(element, box) {
+  const middle = (box.left + box.right) / 2;
+  return ancestor(parentOf(element), (area) => {
+    if (area.scrollWidth <= area.clientWidth + 4 || getComputedStyle(area).overflowX === "visible") return false;
+    const { left, right } = area.getBoundingClientRect();
+    return middle < left || middle > right;
+  });
 }
 
 function complaintOf({ element, record, isField }) {

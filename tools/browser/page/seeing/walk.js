@@ -3,6 +3,7 @@
 const MAX_ELEMENTS = 150000;
 const MAX_CHARACTERS = 5000000;
 const LARGE_PICTURE = 120;
+const MOST_MARKS = 50;
 const SHORT_TEXT = 300;
 const UNREAD = new Set(
   "script style noscript template head title desc defs symbol metadata datalist clipPath mask".split(" "),
@@ -78,6 +79,7 @@ function visit(element, outer) {
   const how = display === "none" ? "display" : concealment(element, style);
   if (how) return visitConcealed(element, how, outer);
   if (outer.inEditor && (tag === "textarea" || element.editContext)) return;
+  if (isGutter(element)) return;
   if (tag === "br") return emit(BREAK);
   const place = placeOf(element, tag, style, outer);
   if (!place.shown && tag === "input") return visitConcealed(element, "visibility", outer);
@@ -88,7 +90,8 @@ function visit(element, outer) {
 
   const start = countsSoFar();
   const isBlock = !/^(inline|contents|ruby|math)/.test(display) || tag === "text";
-  const isCell = display === "table-cell" || (place.role && CELL_ROLE.test(place.role));
+  const isCell = display === "table-cell" || (place.role && CELL_ROLE.test(place.role) && !outer.inCell);
+  if (isCell || place.role === "row") place.inCell = isCell;
   const edge = isCell ? CELL : isBlock ? BREAK : display === "inline" || display === "contents" ? null : SPACE;
   if (edge !== null) emit(edge, { prefix: prefixOf(element, tag, place.role, display, outer) });
   if (editorsByFace.has(element)) visitDrawnEditor(element, place);
@@ -105,10 +108,11 @@ function visit(element, outer) {
     noteContext(element, tag, place.role, start);
   if (size && size < SHORT_TEXT && !place.inControl && !place.isCode) noteAlert(element, place.role, start);
   if (size && (tag === "tr" || tag === "li" || place.role === "row")) walked.items++;
-  if (holdsControls && place.layer !== outer.layer) closeLayer(place.layer, style, walkedBefore);
+  if (size && place.layer !== outer.layer && !outer.rowPart)
+    closeLayer(place.layer, style, holdsControls && walkedBefore);
   if (edge === BREAK && walked.headings === start.headings && !isRowPart)
     joinRow(element, style, display, place.role, size, start);
-  if (size) notePart(element, place, control?.role === "scrollarea", walked.parts > start.parts);
+  if (size || control) notePart(element, place, control, walked.parts > start.parts);
   if (edge !== null) emit(isCell ? SPACE : edge, { closes: true });
   if (!walked.tokens[start.token]?.prefix?.startsWith("#")) return;
   walked.headings++;
@@ -196,6 +200,7 @@ function visitContent(element, tag, style, place) {
     const note = `picture ${Math.round(width)}x${Math.round(height)} ${attribute(element, "aria-label")}`;
     if (width >= LARGE_PICTURE && height >= LARGE_PICTURE) visitText(element, ` (${note.trim()}) `, place);
   }
+  if (element.ownerSVGElement || place.role === "img") visitPictureLabel(element, place);
   if (tag === "img") {
     const alt = squeeze(element.alt);
     if (alt) visitText(element, place.inControl ? ` ${alt} ` : ` (image: ${alt}) `, place);
@@ -223,6 +228,15 @@ function visitContent(element, tag, style, place) {
       .forEach(visitNode);
   else if (nodes) nodes.forEach(visitNode);
   else for (let node = (root ?? element).firstChild; node; node = node.nextSibling) visitNode(node);
+}
+
+/** What a chart's bar or a cell's icon stands for. */
+function visitPictureLabel(element, place) {
+  const isMark = element.ownerSVGElement ? !element.firstElementChild : place.inCell && !element.hasAttribute("alt");
+  const isOneOfFew = isMark && element.parentNode.childElementCount <= MOST_MARKS;
+  const isNamed = place.inControl || walked.tokens.at(-1)?.element === element;
+  const label = isOneOfFew && !isNamed && attribute(element, "aria-label");
+  if (label) visitText(element, ` (${label}) `, place);
 }
 
 function visitText(node, text, place) {

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import groupby
 
 from ....state import Element
@@ -75,13 +75,22 @@ def folded_controls(lines: Collection[Line], snapshot: Snapshot) -> dict[int, st
     folded.update((ref, "") for ref in hovers if ref not in example)
     unseen = (snapshot.elements[ref] for line in lines if line.is_row and not line.in_view for ref in line.refs)
     folded.update((cell.ref, "") for cell in unseen if cell.role == "gridcell")
-    for is_wordless, run in groupby(lines, lambda line: bool(line.refs) and not line.plain.strip("| ")):
-        elements = (snapshot.elements[ref] for line in run for ref in line.refs if is_wordless and ref not in hovers)
-        for is_cell, alike in groupby(elements, lambda one: one.value is None and one.checked is None and one.role):
-            if is_cell and len(refs := [one.ref for one in alike]) >= _DENSE:
-                folded.update(dict.fromkeys(refs[_SAMPLES:], ""))
-                folded[refs[_SAMPLES]] = f"(and {len(refs) - _SAMPLES} more like these)"
+    for role, alike in groupby(_cells(lines, snapshot), lambda cell: cell and cell.role):
+        if role and len(refs := [cell.ref for cell in alike if cell and cell.ref not in hovers]) >= _DENSE:
+            folded.update(dict.fromkeys(refs[_SAMPLES:], ""))
+            folded[refs[_SAMPLES]] = f"(and {len(refs) - _SAMPLES} more like these)"
     return folded
+
+
+def _cells(lines: Collection[Line], snapshot: Snapshot) -> Iterator[Element | None]:
+    """Each control that shows no words and holds nothing, and None for whatever else comes between them."""
+    for line in lines:
+        if "\x01\x02" not in line.text or _CONTROL.sub("", line.text).strip("| "):
+            yield None
+            continue
+        for ref, text in zip(line.refs, _CONTROL.findall(line.text), strict=True):
+            element = snapshot.elements[ref]
+            yield None if text or element.value is not None or element.checked is not None else element
 
 
 def shown_value(element: Element, snapshot: Snapshot) -> str:

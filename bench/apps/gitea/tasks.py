@@ -28,9 +28,9 @@ class NewIssue(Job):
         )
 
     def wanted(self, seeded: Records) -> Wanted:
-        issue = {"repository": "billing", "title": self.title, "closed": False, "is_pull": False, "deadline_unix": 0}
-        labels = ", ".join(sorted(self.labels))
-        return Wanted(added={**issue, "labels": labels, "milestone": self.milestone, "assignees": self.assignee})
+        issue = {"repository": "billing", "title": self.title, "labels": ", ".join(sorted(self.labels))}
+        untouched = {"body": "", "ref": "", "closed": False, "is_pull": False, "deadline_unix": 0}
+        return Wanted(added={**issue, **untouched, "milestone": self.milestone, "assignees": self.assignee})
 
 
 @dataclass

@@ -49,6 +49,12 @@ $options = [
 foreach ($options as $name => $value) {
     update_option($name, $value);
 }
+// WordPress stores these on some page's first view, which must not count as a change.
+retrieve_widgets();
+wp_get_custom_css_post();
+foreach (['categories', 'rss', 'text'] as $widget) {
+    update_option("widget_$widget", ['_multiwidget' => 1]);
+}
 
 $authors = [1];
 foreach (['Priya Raman' => 'editor', 'Tomas Novak' => 'author', 'Grace Okafor' => 'author'] as $name => $role) {

@@ -4,7 +4,7 @@ import time
 from collections.abc import AsyncGenerator, Generator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from pydantic import JsonValue
 
@@ -15,6 +15,7 @@ from ...journal.events import Acted, Called
 from ...journal.store import read_journal
 from ...models.chat.providers import chat_model
 from ...models.choice import EMBEDDED
+from ...settings import Mode
 from ...state import ActionResult, Command, Decision, Observation, Preview, Result, Risk
 from ...tools.browser import Browser
 from ...tools.browser.session import BrowserSession
@@ -46,7 +47,7 @@ def open_own(entrant: Entrant, trial: Trial) -> Generator[Player]:
         agent = create_sira(
             model,
             OpenBrowser(browser, watched, Vault(trial.secrets, trial.url)),
-            mode=entrant.mode,
+            mode=cast(Mode, entrant.mode),
             settings=entrant.settings,
             approve=lambda request: entrant.approves or _REFUSAL,
         )

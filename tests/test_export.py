@@ -1,18 +1,14 @@
 import ast
-import os
-import subprocess
-import sys
 
+import pyotp
 import pytest
 
 from sira import SetupError, export
-from sira.journal.events import Acted, Finished, Observed, Started
-from sira.journal.store import Journal, run_folder
 from sira.runner.job import Job
 from sira.runner.run import run_job
-from sira.state import ActionResult, Command, Element, Evidence, Result, Risk, Step
-from sira.tools.browser.launch import find_chromium
+from sira.state import ActionResult, Element, Risk
 from support.command import sira_here
+from support.exported import play, recorded, step
 from support.model import Command as Do
 from support.model import FakeModel, click, do, fill, finish, select
 from support.site import Site, redirect
@@ -43,31 +39,15 @@ WIDGETS = """<script>const note = (key, value) => fetch("/note?" + new URLSearch
 <div style="height: 3000px"></div>
 <script>onkeydown = (e) => e.key === "k" && e.ctrlKey && note("key", 1);
 onscroll = () => note("scrolled", 1)</script>"""
+GESTURES = """<script>const note = (key, value) => fetch("/note?" + new URLSearchParams({[key]: value}))</script>
+<style>td div { display: none } tr:hover div { display: block }</style>
+<button oncontextmenu="note('menu', 1); return false"
+  onclick="note('held', event.ctrlKey && event.shiftKey)">File</button>
+<input aria-label="Title" value="Draft plan" onblur="note('title', this.value)">
+<input aria-label="Code" onblur="note('code', this.value)">
+<button onclick="navigator.clipboard.writeText('A-1')">Copy</button>
+<button onclick="navigator.clipboard.readText().then((text) => note('pasted', text))">Paste</button>"""
 ORDER = '<h1>Basket</h1><form method="post" action="/orders"><button>Place order</button></form>'
-
-
-def play(script, folder, *flags, **env):
-    """With sira out of reach, as for someone who has only Playwright."""
-    (folder / "sira.py").write_text("raise ImportError")
-    (folder / "script.py").write_text(script, encoding="utf-8")
-    command = [sys.executable, folder / "script.py", "--timeout", "120", *flags]
-    env = {name: value for name, value in os.environ.items() if name != "PASSWORD"} | env
-    env["SIRA_CHROMIUM"] = find_chromium()
-    return subprocess.run(command, env=env, cwd=folder, capture_output=True, text=True, stdin=subprocess.DEVNULL)
-
-
-def recorded(*steps, url="http://127.0.0.1:1/", status="success", text="Done"):
-    journal = Journal(run_folder("r"))
-    result = Result(status=status, outcome="answered", reason="", evidence=[Evidence(url=url, quote=text)])
-    events = [Started(run_id="r", goal=text, mode="", model=""), Observed(url=url)]
-    for event in [*events, *(Acted(record=step) for step in steps), Finished(result=result)]:
-        journal.write(event)
-    return "r"
-
-
-def step(name, target=None, result=None, risk=None, intent="", **args):
-    result = result or ActionResult(changed=True)
-    return Step(number=1, intent=intent, command=Command(name=name, args=args), result=result, target=target, risk=risk)
 
 
 def test_a_run_is_repeated_by_playwright_alone(site, tmp_path, monkeypatch):
@@ -145,6 +125,35 @@ def test_widgets_keys_popups_and_downloads_are_repeated(site, tmp_path):
     ones = dict.fromkeys(["twice", "signed", "key", "scrolled"], "1")
     assert noted == {"colour": "Blue", "volume": "3", "file": "me.txt", **ones}
     assert "Founded" in (tmp_path / "downloads" / "about.html").read_text()
+
+
+@pytest.mark.heavy
+def test_gestures_edits_and_time_based_codes_are_repeated(site, tmp_path):
+    def on(name, role, label, context="", **args):
+        return step(name, Element(ref=1, role=role, name=label, context=context), ref=1, **args)
+
+    key = "JBSWY3DPEHPK3PXP"
+    rows = "".join(
+        f"<tr><td>{n}<td><div><button onclick=\"note('row', '{n}')\">Edit</button></div>" for n in ("Mug", "Rug")
+    )
+    site.pages |= {"/note": "", "/": GESTURES + f"<table>{rows}</table>"}
+    steps = [
+        on("click", "button", "File", button="right"),
+        on("click", "button", "File", keys="ctrl+shift"),
+        on("edit", "textbox", "Title", old="Draft", text="Final"),
+        on("type", "textbox", "Code", text="{{KEY}}"),
+        on("click", "button", "Copy"),
+        on("click", "button", "Paste"),
+        on("click", "button", "Edit", "Mug"),
+        on("click", "button", "Edit", "Rug"),
+    ]
+    steps[3] = steps[3].model_copy(update={"url": site.url()})
+    script = export(recorded(*steps, url=site.url(), text="Copy", secrets=["KEY"]))
+    done = play(script, tmp_path, KEY=f"totp:{key}")
+    assert done.returncode == 0, done.stderr
+    noted = {key: value for hit in site.sent("/note") for key, value in hit.query.items()}
+    assert pyotp.TOTP(key).verify(noted.pop("code"), valid_window=10)
+    assert noted == {"menu": "1", "held": "true", "title": "Final plan", "pasted": "A-1", "row": "Rug"}
 
 
 def test_what_cannot_be_undone_needs_consent_and_the_very_same_row(site, tmp_path):

@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 from ...actions import HAND_OVER, OWN_ACTIONS
 from ...errors import SetupError
 from ...state import Command, Element, Step
-from ...tools.browser.acting.actor import absolute_url
+from ...tools.browser.acting.addresses import absolute_url
 from ...tools.browser.acting.catalogue import ACTIONS, checked_arguments
-from ...tools.browser.acting.keyboard import parse_keys
+from ...tools.browser.acting.keyboard import parse_keys, parse_modifiers
 from ..job import Job
 
 _ONLY_LOOKING = (OWN_ACTIONS - {HAND_OVER.name}) | {"read"}
@@ -69,10 +69,15 @@ def _action(step: Step, job: Job) -> list[str]:
     match name:
         case "navigate":
             return [_call("site.goto", absolute_url(args["url"], step.url))]
-        case "click" | "hover" | "double_click":
+        case "click":
+            how = {"button": args.get("button"), "modifiers": parse_modifiers(args.get("keys", ""))}
+            return [f"{control}.click({', '.join(f'{key}={value!r}' for key, value in how.items() if value)})"]
+        case "hover" | "double_click":
             return [f"{control}.{name.replace('double_', 'dbl')}()"]
         case "type":
             return [f"site.type({control}, {args['text']!r})"]
+        case "edit":
+            return [f"site.edit({control}, {_literals([args['old'], args['text']])})"]
         case "select":
             return [f"site.select({control}, {_literals(args['option'])})"]
         case "upload":

@@ -1,6 +1,8 @@
 """What every exported script carries with it. sira copies this file's text, and never imports it."""
 
 import argparse
+import base64
+import hmac
 import json
 import os
 import re
@@ -11,9 +13,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
-from urllib.parse import quote, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from playwright.sync_api import BrowserContext, Dialog, Download, Error, Frame, Locator, Page, Request, sync_playwright
+
+from .controls import change, choose, write
 
 # How well the text around a control fits the text that was around it then: [likeness, share of those words present].
 FIT = """(element, near) => {
@@ -45,7 +49,6 @@ SCROLL = """(element, way) => {
   while (area && area !== page && !room(area) && !x) area = area.parentElement;
   (area ??= page).scrollBy({ left: x * area.clientWidth, top: y * area.clientHeight, behavior: "instant" });
 }"""
-PICKED_TYPES = ("date", "time", "datetime-local", "month", "week", "color", "range")
 UNNAMED_ROLES = ("clickable", "draggable", "dropzone", "hoverable", "scrollarea", "file")
 
 
@@ -94,14 +97,11 @@ class Site:
         """`near` is the row or heading that the control was in; `nth` counts among those that are still alike."""
         began, shown, near = time.monotonic(), self.reveal(name), self.reveal(near)
 
-        def look() -> Locator | None:
-            loosely = role in UNNAMED_ROLES or time.monotonic() - began > min(3, self.options.timeout / 2)
+        def look(loosely: bool, hidden: bool) -> Locator | None:
             for way in zip(
-                *(ways(frame, role, shown, field, href, loosely) for frame in self.page.frames), strict=True
+                *(ways(frame, role, shown, field, href, loosely, hidden) for frame in self.page.frames), strict=True
             ):
-                found = [
-                    one for locator in way if locator for one in locator.all() if role == "file" or one.is_visible()
-                ]
+                found = [one for locator in way if locator for one in locator.all() if hidden or one.is_visible()]
                 if near and (len(found) > 1 or self.careful):
                     fits = [one.evaluate(FIT, near) for one in found]
                     # What cannot be undone is never done to a row that is merely similar.
@@ -111,27 +111,40 @@ class Site:
                     return found[nth]
             return None
 
-        return self.until(look, f"there is no {role} {name!r}" + (f" near {near!r}" if near else ""))
+        def look_everywhere() -> Locator | None:
+            is_late = time.monotonic() - began > min(3, self.options.timeout / 2)
+            found = look(is_late or role in UNNAMED_ROLES, hidden=role == "file")
+            # Each row may have such a control that shows only under the pointer, which is now on another row.
+            hidden = look(False, hidden=True) if (found and near) or (is_late and not found) else None
+            if hidden and (not found or hidden.evaluate(FIT, near) > found.evaluate(FIT, near)):
+                self.uncover(hidden)
+                return hidden if not found or is_drawn(hidden) else found
+            return found
+
+        control = self.until(look_everywhere, f"there is no {role} {name!r}" + (f" near {near!r}" if near else ""))
+        if role != "file":
+            self.uncover(control)
+        return control
+
+    def uncover(self, control: Locator) -> None:
+        """Hovers over what holds a control that is only shown under the pointer, from the outside in."""
+        holders = control.locator("xpath=ancestor::*[ancestor::body]").all()[-6:]
+        for holder in holders if not is_drawn(control) else ():
+            if is_drawn(holder) and not is_drawn(control):
+                holder.hover(force=True)
+                self.page.wait_for_timeout(200)
 
     def type(self, control: Locator, text: str) -> None:
-        inner = control.locator("input:not([type=hidden]), textarea, [contenteditable=true]")
-        control = inner if inner.count() == 1 else control
-        tag, kind, most, origin = control.evaluate("(one) => [one.localName, one.type, one.maxLength, origin]")
+        control = inner_field(control)
+        tag, origin = control.evaluate("(one) => [one.localName, origin]")
         enters = tag == "input" and text.endswith("\n")
-        text = self.reveal(text.rstrip("\n") if enters else text, origin)
-        if tag != "input" and control.get_attribute("aria-valuenow"):
-            for _ in range(500):
-                if not (gap := float(text) - float(control.get_attribute("aria-valuenow") or 0)):
-                    break
-                control.press("ArrowRight" if gap > 0 else "ArrowLeft")
-        elif kind in PICKED_TYPES:
-            control.fill(text.lower() if kind == "color" else text.strip().replace(" ", "T"))
-        else:
-            keyed = re.split(r"[\n\t]", text[-60:])[-1]  # real keys, for fields that suggest or format
-            control.fill(text.removesuffix(keyed))
-            control.press_sequentially(keyed, delay=30 if most == 1 else 0)
+        write(control, self.reveal(text.rstrip("\n") if enters else text, origin))
         if enters:
-            control.press("Enter")
+            self.page.keyboard.press("Enter")
+
+    def edit(self, control: Locator, old: str, text: str) -> None:
+        origin = control.evaluate("() => origin")
+        change(inner_field(control), self.reveal(old, origin), self.reveal(text, origin))
 
     def select(self, control: Locator, *wanted: str) -> None:
         listed = control.evaluate("(one) => one.options && [...one.options].map((o) => [o.label, o.value])")
@@ -142,14 +155,7 @@ class Site:
         elif control.get_attribute("list"):
             self.type(control, wanted[0])
         else:
-            if control.get_attribute("aria-expanded") != "true":
-                control.click()
-            if control.evaluate("(one) => one.localName === 'input' && !one.readOnly"):
-                self.type(control, wanted[0])
-            self.settle()
-            offered = [one for frame in self.page.frames for one in frame.get_by_role("option").all()]
-            index = choice([[one.inner_text(), ""] for one in offered], wanted[0])
-            (offered[index[0]] if index else self.find("clickable", wanted[0])).click()
+            choose(control, wanted, self.settle)
 
     def upload(self, control: Locator, *paths: str) -> None:
         if control.get_attribute("type") == "file":
@@ -224,12 +230,13 @@ class Site:
         for name, origins in self.secrets.items():
             if url is not None and f"{{{{{name}}}}}" in text and origin_of(url) not in map(origin_of, origins):
                 raise LookupError(f"the secret {name} may not go to {origin_of(url)}: see SECRETS in this script")
-            text = text.replace(f"{{{{{name}}}}}", escape(os.environ[name]))
+            text = text.replace(f"{{{{{name}}}}}", escape(secret_value(name)))
         return text
 
     def hide(self, text: str) -> str:
         for name in self.secrets:
-            for spelling in (os.environ[name], quote(os.environ[name], safe=""), repr(os.environ[name])[1:-1]):
+            value = secret_value(name)
+            for spelling in (os.environ[name], value, quote(value, safe=""), repr(value)[1:-1]):
                 text = text.replace(spelling, f"{{{{{name}}}}}")
         return text
 
@@ -242,12 +249,14 @@ class Site:
             dialog.dismiss()
 
 
-def ways(frame: Frame, role: Any, name: str, field: str, href: str, loosely: bool) -> list[Locator | None]:
+def ways(
+    frame: Frame, role: Any, name: str, field: str, href: str, loosely: bool, hidden: bool
+) -> list[Locator | None]:
     """From the surest way to find a control to the loosest."""
     label = re.compile(rf"^\s*{re.escape(name)}\s*:?\s*$")
     field, href, value = (json.dumps(text, ensure_ascii=False) for text in (field, href, name))
     by_field = frame.locator(f"[name={field}], [id={field}]")
-    by_role = frame.get_by_role(role, name=name, exact=True)
+    by_role = frame.get_by_role(role, name=name, exact=True, include_hidden=hidden)
     sure = [by_role.and_(by_field), by_role.and_(frame.locator(f"[href$={href}]")), by_role]
     sure += [frame.get_by_label(label), frame.get_by_placeholder(name, exact=True)]
     hints = ("title", "alt", "value", "id", "name", "data-testid", "data-action", "data-tooltip", "data-icon")
@@ -255,6 +264,34 @@ def ways(frame: Frame, role: Any, name: str, field: str, href: str, loosely: boo
     loose = [frame.get_by_text(name, exact=True), frame.locator(", ".join(f"[{hint}={value}]" for hint in hints))]
     loose += [frame.locator(f"a[href$={href}]"), frame.locator(f"{icon}, img[src*={value}]")]
     return [*(sure if name else []), *([by_field, *(loose if name else [])] if loosely else [])]
+
+
+def is_drawn(control: Locator) -> bool:
+    return control.evaluate(
+        "(one) => one.checkVisibility({ visibilityProperty: true }) && one.getBoundingClientRect().right + scrollX > 0"
+        " && getComputedStyle(one).pointerEvents !== 'none'"
+    )
+
+
+def inner_field(control: Locator) -> Locator:
+    inner = control.locator("input:not([type=hidden]), textarea:not([readonly]), [contenteditable=true]")
+    return inner if inner.count() == 1 else control
+
+
+def secret_value(name: str) -> str:
+    """The variable's value, or the present code when it is a TOTP key (RFC 6238)."""
+    scheme, _, rest = os.environ[name].strip().partition(":")
+    if scheme.lower() not in ("totp", "otpauth") or not rest:
+        return os.environ[name]
+    fields = {"secret": rest} if scheme.lower() == "totp" else dict(parse_qsl(rest.partition("?")[2]))
+    try:
+        key, digits = re.sub(r"[\s=-]", "", fields["secret"]).upper(), int(fields.get("digits", 6))
+        counter = (int(time.time()) // int(fields.get("period", 30))).to_bytes(8, "big")
+        digest = hmac.digest(base64.b32decode(key + "=" * (-len(key) % 8)), counter, fields.get("algorithm", "sha1"))
+    except (KeyError, ValueError, ZeroDivisionError):
+        stop(2, f"{name} is not a usable TOTP key.")
+    start = digest[-1] & 15
+    return str((int.from_bytes(digest[start : start + 4], "big") & 0x7FFFFFFF) % 10**digits).zfill(digits)
 
 
 def choice(options: list[list[str]], wanted: str) -> list[int]:
@@ -292,6 +329,8 @@ def main(steps: Callable[[Site], None], secrets: dict[str, list[str]]) -> None:
             context = browser.new_context(viewport={"width": 1280, "height": 800}, storage_state=options.storage_state)
         except (Error, OSError, ValueError) as error:
             stop(2, f"Chromium did not start (`playwright install chromium` gets one): {str(error).splitlines()[0]}")
+        if not options.headed:  # such a browser has a clipboard of its own
+            context.grant_permissions(["clipboard-read", "clipboard-write"])
         context.set_default_timeout(1000 * options.timeout)
         site = Site(context, options, secrets)
         try:

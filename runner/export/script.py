@@ -1,5 +1,6 @@
 """From a journal to the script's text. Whatever came from a page or a model enters it only through `repr`."""
 
+import ast
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,12 +8,14 @@ from ...errors import SetupError
 from ...journal.events import Acted, Finished, Observed, Started
 from ...journal.store import find_run, read_journal
 from ...state import Result, Step
-from ...tools.browser.acting.actor import absolute_url
+from ...tools.browser.acting import formats, markup
+from ...tools.browser.acting.addresses import absolute_url
 from ...tools.secrets import origin_of
 from ..job import Job
 from ..run import stored_job
 from .lines import step_lines
 
+_CARRIED = [Path(formats.__file__), Path(markup.__file__), *map(Path(__file__).with_name, ("controls.py", "player.py"))]
 _HEADER = '''"""A task that sira solved, as a Playwright script. It needs no model and no sira.
 
     pip install playwright
@@ -59,9 +62,20 @@ def export(run: str | Path | Result) -> str:
 
 
 def _player_parts() -> tuple[str, str]:
-    source = Path(__file__).with_name("player.py").read_text(encoding="utf-8")
-    _docstring, standard, playwright, rest = source.split("\n\n", 3)
-    return f"{standard}\n\n{playwright}", rest
+    """The imports and the code of the files that a script carries, as one module."""
+    imports: dict[str, set[str]] = {}
+    code: list[str] = []
+    for file in _CARRIED:
+        source = file.read_text(encoding="utf-8")
+        heads = [node for node in ast.parse(source).body if isinstance(node, ast.Import | ast.ImportFrom)]
+        for node in heads:
+            if isinstance(node, ast.Import):
+                imports[ast.unparse(node)] = set()
+            elif not node.level:
+                imports.setdefault(f"from {node.module} import ", set()).update(alias.name for alias in node.names)
+        code.append("\n".join(source.split("\n")[heads[-1].end_lineno :]).strip())
+    lines = sorted(imports, key=lambda head: (head.startswith("from"), "playwright" in head, head))
+    return "\n".join(head + ", ".join(sorted(imports[head])) for head in lines), "\n\n\n".join(code) + "\n"
 
 
 def _is_in(secret: str, lines: Sequence[str]) -> bool:

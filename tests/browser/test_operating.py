@@ -159,6 +159,26 @@ def test_a_list_of_commands_may_go_back_to_its_caption(page):
     assert "did not stick" in page.act("select", "Stuck", option="b").error
 
 
+def test_a_drawn_slider_that_reports_when_a_key_lets_go(page):
+    page.show("""<div style="width:200px;height:20px;background:gray"><input type=range aria-label=Quarter min=1 max=4
+        value=1 aria-valuetext=Q1 style="opacity:0" oninput="this.ariaValueText = 'Q' + this.value"
+        onkeyup="reported = this.value"></div><input aria-label=Seats aria-valuemax=9 value=2>""")
+    for text, reported in (("3", "3"), ("1", "1"), ("q4", "4")):
+        page.do("type", "Quarter", text=text)
+        assert page.js("reported") == reported
+    assert "Q3, Q2" in page.act("type", "Quarter", text="Q5").error and page.js("reported") == "4"
+    assert not page.act("type", "Seats", text="10").ok and page.find("Seats").value == "2"
+
+
+def test_a_dropdown_that_draws_its_choice_over_its_input(page):
+    page.show("""<div style="position:relative;width:200px" onclick="list.hidden = false">
+        <span><input role=combobox aria-label=Size readonly></span>
+        <div id=shown style="position:absolute;inset:0;cursor:pointer">Small</div></div><ul id=list hidden
+        onclick="shown.innerText = event.target.innerText; this.hidden = true"><li role=option>Large</ul>""")
+    page.do("select", ref=page.find("Size", "combobox").ref, option="Large")
+    assert page.js("shown.innerText") == "Large"
+
+
 def test_edit_changes_only_its_part(page):
     page.show("""<input aria-label=Title value="Draft plan, plan B"><textarea aria-label=Notes>a:\n  b: 1\n</textarea>
         <div contenteditable aria-label=Body id=rich><h2>Hours</h2><p>Open at <b>9am</b></p></div>""")

@@ -78,8 +78,14 @@ def test_rich_text(widget):
     (body,) = [one.ref for one in page.see().elements if one.role == "textbox"]
     page.do("type", ref=body, text="Dear <Ada> & co,\nWe open at 9am.")
     assert page.js("REC.html") == "<p>Dear &lt;Ada&gt; &amp; co,</p>\n<p>We open at 9am.</p>"
-    page.do("type", ref=body, text="# One *line*")
-    assert page.js("REC.html") == "<p># One *line*</p>"
+    page.do("type", ref=body, text="2*3*4 (and #5")
+    assert page.js("REC.html") == "<p>2*3*4 (and #5</p>"
+    page.do("type", ref=body, text="## Menu\n\nTea is **hot**\n- green\n- black")
+    menu = "<h2>Menu</h2><p>Tea is <strong>hot</strong></p><ul><li>green</li><li>black</li></ul>"
+    assert page.js("REC.html").replace("\n", "") == menu
+    page.do("edit", ref=body, old="is **hot**", text="is **cold**")
+    page.do("edit", ref=body, old="green", text="*green*")
+    assert page.js("REC.html").replace("\n", "") == menu.replace("hot", "cold").replace("green", "<em>green</em>")
     page.js("tinymce.activeEditor.setContent('<h2>Hours</h2><p>Open at <strong>9am</strong> daily</p>')")
     page.do("edit", ref=body, old="at 9am daily", text="at 10am daily")
     page.do("edit", ref=body, old="Hours", text="New Hours")

@@ -93,7 +93,8 @@ class Dropdown:
             Choice.model_validate(row | {"text": redact(row["text"]), "parts": list(map(redact, row["parts"]))})
             for row in listed["choices"]
         ]
-        self.met += self._drawn
+        if self._typed_over is None or not self.met:  # a search may only say "No results"
+            self.met += self._drawn
         self._search = listed["search"] and self._control._replace(ref=listed["search"])
         self.takes_one = listed["takesOne"]
 

@@ -4,7 +4,7 @@ They also indent, close brackets and complete words as keys arrive. What all of 
 all of them answer in full is a copy. Both are sent as events, and no clipboard is involved.
 """
 
-from collections.abc import Awaitable, Callable
+import re
 from contextlib import suppress
 
 from ..errors import Refusal
@@ -12,6 +12,7 @@ from ..tabs.connection import Message
 from . import keyboard
 from .control import Control, Settle
 from .formats import has_lines, same_lines
+from .markup import as_html, unmarked
 
 
 class Editor:
@@ -19,6 +20,7 @@ class Editor:
 
     def __init__(self, control: Control, settle: Settle, *, is_secret: bool) -> None:
         self._control, self._settle, self._is_secret = control, settle, is_secret
+        self._was_formatted = False
 
     async def read(self) -> str:
         return (await self._content())["text"]
@@ -28,26 +30,27 @@ class Editor:
 
     async def replace(self, text: str) -> str | None:
         before = await self._content()
-        ways: list[Callable[[str], Awaitable[None]]] = [self._paste_as_paragraphs, self._paste, self._write]
+        self._was_formatted = await self._control.call("isFormatted")
+        ways = [self._paste_formatted, self._paste, self._write]
         if self._is_secret:
-            ways = ways[:2]
-        elif "\n" not in text and before["html"] is not None:
-            ways = [self._write, self._paste_as_paragraphs, self._paste]  # keys bring up mentions and commands
+            ways = [self._paste, self._paste]
+        elif "\n" not in text and unmarked(text) == text and before["html"] is not None:
+            ways = [self._write, self._paste_formatted, self._paste]  # keys bring up mentions and commands
         held = ""
         for way in ways:
             await self._select_all()
             await (way(text) if text else self._delete_selection())
             await self._settle()
             drawn = await self._control.ask("drawnText")
-            if drawn is None or (
-                has_lines(drawn["text"], text) if drawn["is_split"] else drawn["is_whole"] and drawn["text"] == text
-            ):
+            if drawn is None or (drawn["text"] == text and drawn["mayBeWhole"]):
                 return None
-            if drawn["is_split"]:  # there is no longer one field to write in again
-                raise Refusal(f'element {self._control.ref} was split, and changed the text: "Control+z" may undo it')
+            if drawn["isSplit"]:
+                return self._check_split(drawn["text"], text, unmarked(text))
             now = await self._content()
             held = now["text"]
-            if held == text if now["html"] is None else same_lines(held, text):
+            if held == text or (
+                now["html"] is not None and (same_lines(held, text) or same_lines(held, unmarked(text)))
+            ):
                 return None
         await self._put_back(before)
         return held
@@ -55,26 +58,42 @@ class Editor:
     async def replace_part(self, old: str, text: str) -> str | None:
         """In rich text, whose other parts keep their formatting."""
         before = await self._content()
-        part = await self._control.call("selectPart", old, text)
+        plain = text if self._is_secret else unmarked(text)
+        # Marks that both have are the formatting that is there already.
+        adds_formatting = plain != text and _marks(text) != _marks(old)
+        part = await self._control.call("selectPart", old, plain if adds_formatting else text, not adds_formatting)
+        if not part["places"]:
+            part = await self._control.call("selectPart", unmarked(old), plain, not adds_formatting)
         self.require_one_place(self._control, part["places"])
         await self._control.next_frame()  # editors learn of a selection by an event
         if not part["inserted"]:
             await self._delete_selection()
         elif self._is_secret:
             await self._paste(part["inserted"])
+        elif adds_formatting:
+            if text.startswith("\n"):
+                await self._write("\n")
+            await self._control.call("pasteAtFocus", plain.lstrip("\n"), await self._html(text.lstrip("\n")), True)
         else:
             await self._write(part["inserted"], keys=False)
         await self._settle()
         drawn = await self._control.ask("drawnText")
-        if drawn is None or (has_lines if drawn["is_split"] else same_lines)(drawn["text"], part["expected"]):
+        if drawn is None or same_lines(drawn["text"], part["expected"]):
             return None
+        if drawn["isSplit"]:
+            return self._check_split(drawn["text"], part["expected"])
         await self._put_back(before)
         return drawn["text"]
+
+    def _check_split(self, drawn: str, *readings: str) -> None:
+        """A block editor has made new fields of the text, so there is no longer one to write in again."""
+        if not any(has_lines(drawn, text) for text in readings):
+            raise Refusal(f'the editor changed the text of element {self._control.ref}: "Control+z" may undo it')
 
     @staticmethod
     def require_one_place(control: Control, places: int) -> None:
         if not places:
-            raise Refusal(f"element {control.ref} does not hold that text: give a part of it exactly, without marks")
+            raise Refusal(f"element {control.ref} does not hold that text: give a part of it exactly")
         if places > 1:
             raise Refusal(f"element {control.ref} holds that text {places} times: give more of what is around it")
 
@@ -100,13 +119,19 @@ class Editor:
     async def _paste(self, text: str) -> None:
         await self._control.call("pasteInto", text, None)
 
-    async def _paste_as_paragraphs(self, text: str) -> None:
-        await self._control.call("pasteParagraphs", text)
+    async def _paste_formatted(self, text: str) -> None:
+        # A bare editable box may hold Markdown's source, unless it was formatted before.
+        is_formatted = unmarked(text) != text and self._was_formatted
+        await self._control.call("pasteAtFocus", text, await self._html(text), is_formatted)
+
+    async def _html(self, text: str) -> str:
+        return as_html(text, keeps_empty_lines=not await self._control.call("paragraphsStandApart"))
 
     async def _write(self, text: str, *, keys: bool = True) -> None:
         for index, line in enumerate(text.split("\n")):
             if index:
-                await self._control.call("breakParagraph")  # Enter as a key may send a message
+                if keys_to_break := await self._control.call("breakParagraph"):
+                    await self._control.press(*keys_to_break)
                 await self._control.next_frame()
             await keyboard.insert(self._control.tab, line, keyed=len(line.rpartition(" ")[2]) if keys else 0)
 
@@ -118,3 +143,7 @@ class Editor:
                 if before["text"]:
                     await self._control.call("pasteInto", before["text"], before["html"])
                 await self._settle()
+
+
+def _marks(text: str) -> str:
+    return "".join(re.findall(r"(?m)^(?:#+|>|-|\d+\.) |[*~`]|\]\(\S*\)", text))

@@ -71,7 +71,8 @@ class Fields:
             raise Refusal(f"element {control.ref} holds one line, but the text has several")
         if kind in ("picked", "stepper"):
             await pointer.point_of(control.tab, control.ref, frame=control.frame)
-            return await (sliders.pick if kind == "picked" else sliders.step)(control, text, self._settle)
+            return await sliders.set_value(control, field, text, self._settle)
+        sliders.check_limits(control, field, text)
         may_spread = code_boxes.may_spread(field, text)
         if not may_spread and 0 < field["maxLength"] < len(text):
             raise Refusal(f"element {control.ref} takes at most {field['maxLength']} characters")

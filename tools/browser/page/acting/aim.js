@@ -31,6 +31,7 @@ function reach(element) {
       // What is drawn on a field's face may act by itself, as a chip's cross does.
       if (face && owner === face && hit !== face) onFace ??= point;
       else if (targets.includes(owner) || standsIn(hit, element)) return { point };
+      else if (showsValueOf(hit, element)) onFace ??= point;
       else if (isInside(hit, element)) onInnerControl ??= point;
       else blocker ??= hit;
     }
@@ -73,6 +74,14 @@ function standsIn(hit, element) {
   const [box, own] = [hit.getBoundingClientRect(), element.getBoundingClientRect()];
   const isNear = element.parentElement.contains(hit) && element.parentElement !== document.body;
   return isNear && hit !== element.parentElement && box.height <= own.height + 12 && box.width <= own.width + 40;
+}
+
+/** A dropdown draws its choice over its input, inside a frame that is hardly higher than that. */
+function showsValueOf(hit, element) {
+  if (!element.matches('input[role="combobox"]') || hit.closest('a,button,[role="button"]')) return false;
+  const frame = ancestor(element, (node) => isInside(hit, node));
+  const isOwn = frame && frame !== hit && frame.querySelectorAll("input").length === 1;
+  return Boolean(isOwn) && frame.offsetHeight <= 2 * element.offsetHeight && !frame.matches("html,body");
 }
 
 function usable(ref) {

@@ -2,9 +2,15 @@
 
 const clipboard = { lent: {}, takesKeys: false };
 
+function transferOf(content) {
+  const transfer = new DataTransfer();
+  for (const [kind, text] of Object.entries(content)) transfer.setData(kind, text);
+  return transfer;
+}
+
+/** What the page put in the event, or null when it left the work to the browser. */
 function sendClipboardEvent(type, content) {
-  const clipboardData = new DataTransfer();
-  for (const [kind, text] of Object.entries(content)) clipboardData.setData(kind, text);
+  const clipboardData = transferOf(content);
   const event = new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true });
   (focusedElement() ?? document).dispatchEvent(event);
   const texts = Object.fromEntries(clipboardData.types.map((kind) => [kind, clipboardData.getData(kind)]));
@@ -37,9 +43,19 @@ function copyOrCut(type) {
   return true;
 }
 
-/** As the browser pastes: the page may do it in its own way. */
+/** True when the page has made the edit in its own way. */
+function offerInput(inputType, more) {
+  const targetRanges = getSelection().rangeCount ? [new StaticRange(getSelection().getRangeAt(0))] : [];
+  const init = { inputType, targetRanges, bubbles: true, cancelable: true, composed: true, ...more };
+  return !focusedElement().dispatchEvent(new InputEvent("beforeinput", init));
+}
+
+const offerPaste = (content) =>
+  Boolean(sendClipboardEvent("paste", content)) ||
+  (focusedElement()?.isContentEditable && offerInput("insertFromPaste", { dataTransfer: transferOf(content) }));
+
 function pasteContent(content) {
-  if (sendClipboardEvent("paste", content)) return;
+  if (offerPaste(content)) return;
   const html = focusedElement()?.isContentEditable && content["text/html"];
   if (html) document.execCommand("insertHTML", false, html);
   else if (content["text/plain"]) document.execCommand("insertText", false, content["text/plain"]);

@@ -105,7 +105,10 @@ function rowsAmong(elements) {
     return inPool.find((node) => node.matches("a,button,label,li,tr")) ?? inPool.find(isBlock) ?? inPool.at(-1);
   };
   const worded = elements.filter((element) => ownTexts(element).length && !isAnnouncement(element));
-  return [...new Set(worded.map(rowOf))].filter(Boolean);
+  const rows = [...new Set(worded.map(rowOf))].filter(Boolean);
+  // The click may have shown other things too, such as a hint.
+  const floating = rows.filter((row) => ancestor(row, (node) => floats(node) && !isInside(dropdown.control, node)));
+  return floating.length > 1 ? floating : rows;
 }
 
 /** A row's text, and the parts that are set apart in it, as a name is from its description. */
@@ -153,10 +156,11 @@ function listChoices() {
   const choices = rows.map((row) => {
     const { text, parts } = wordingOf(row);
     // In a list for one choice, aria-selected may only mark the row that the arrow keys are on.
-    const isSelected = attribute(row, "aria-selected") === "true" && (several === "true" || held.includes(text));
+    const isSelected = row.closest("[aria-selected]")?.ariaSelected === "true" && (several === "true" || held.includes(text));
     const isTicked = attribute(row, "aria-checked") === "true" || Boolean(row.querySelector("input:checked"));
+    const isDrawnTicked = drawnState({ element: row, role: "clickable", isAtomic: true }) === "checked";
     const value = attribute(row, "data-value") || attribute(row, "value");
-    return { text, parts, value, disabled: isDisabled(row), chosen: isSelected || isTicked };
+    return { text, parts, value, disabled: isDisabled(row), chosen: isSelected || isTicked || isDrawnTicked };
   });
   return { choices, search: search ? partRef(search) : null, takesOne: several === "false" };
 }

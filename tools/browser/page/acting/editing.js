@@ -40,9 +40,9 @@ function drawnText() {
   const focused = focusedElement();
   const hasMoved = focused?.isContentEditable && !isInside(focused, element);
   if (element.isConnected && !hasMoved)
-    return { text: lettersOf(element).text, is_whole: !isKeySink(element), is_split: false };
+    return { text: lettersOf(element).text, mayBeWhole: !isKeySink(element), isSplit: false };
   const holder = around.find((node) => node.isConnected && (!hasMoved || isInside(focused, node)));
-  return holder?.querySelector("[contenteditable]") ? { text: lettersOf(holder).text, is_split: true } : null;
+  return holder?.querySelector("[contenteditable]") ? { text: lettersOf(holder).text, mayBeWhole: true, isSplit: true } : null;
 }
 
 /** An element's text with a line for each block, and for each character the place just before it. */
@@ -82,8 +82,8 @@ function lettersOf(root) {
   return { text, places: [...places.slice(0, text.length), end] };
 }
 
-/** Selects the least that must change for `old` to become `text`, so that what stays keeps its formatting. */
-function selectPart(ref, old, text) {
+/** Selects `old`, or only the least that must change for it to become `text`: what stays keeps its formatting. */
+function selectPart(ref, old, text, onlyLeast) {
   const { text: whole, places } = lettersOf(focusedField(ref));
   const pattern = old.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
   const found = old ? [...whole.matchAll(new RegExp(pattern, "g"))] : [{ 0: "", index: whole.length }];
@@ -91,43 +91,43 @@ function selectPart(ref, old, text) {
   let [start, end] = [found[0].index, found[0].index + found[0][0].length];
   const expected = whole.slice(0, start) + text + whole.slice(end);
   const [before, after] = [[...found[0][0]], [...text]];
-  while (before.length && before[0] === after[0]) start += (before.shift(), after.shift()).length;
-  while (before.length && before.at(-1) === after.at(-1)) end -= (before.pop(), after.pop()).length;
+  while (onlyLeast && before.length && before[0] === after[0]) start += (before.shift(), after.shift()).length;
+  while (onlyLeast && before.length && before.at(-1) === after.at(-1)) end -= (before.pop(), after.pop()).length;
   // Text takes the look of the character before the caret, or of the first that it replaces.
   const behind = (index) => (index && whole[index - 1] !== "\n" ? [places[index - 1][0], places[index - 1][1] + 1] : places[index]);
   getSelection().setBaseAndExtent(...(start === end ? behind(start) : places[start]), ...behind(end));
   return { places: 1, inserted: after.join(""), expected };
 }
 
-/** Each line is a paragraph, as Enter makes it. Where paragraphs stand apart, empty lines add nothing. */
-function paragraphsOf(element, text) {
-  const style = getComputedStyle(element.querySelector("p") ?? element);
-  const standApart = parseFloat(style.marginTop) + parseFloat(style.marginBottom) > 0;
-  const escaped = (line) =>
-    line.replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`).replace(/(?<=^| ) /g, "&nbsp;");
-  if (!text.includes("\n")) return `<span>${escaped(text)}</span>`;
-  const lines = text.split("\n").filter((line) => line.trim() || !standApart);
-  return '<meta charset="utf-8">' + lines.map((line) => `<p>${escaped(line) || "<br>"}</p>`).join("");
+/** Where they do, an empty line between them adds nothing. */
+function paragraphsStandApart() {
+  const style = getComputedStyle(editing.element.querySelector("p") ?? editing.element);
+  return parseFloat(style.marginTop) + parseFloat(style.marginBottom) > 0;
 }
+
+const isFormatted = () => editableText(editing.element, true) !== editableText(editing.element, false);
 
 function pasteInto(ref, text, html) {
   const isPlain = isKeySink(focusedField(ref)) || !html;
   pasteContent({ "text/plain": text, ...(isPlain ? {} : { "text/html": html }) });
 }
 
-/** Where no script takes the paste, the browser makes of the lines what it makes of typed ones. */
-function pasteParagraphs(ref, text) {
-  const element = focusedField(ref);
-  const html = isKeySink(element) ? {} : { "text/html": paragraphsOf(element, text) };
-  if (!sendClipboardEvent("paste", { "text/plain": text, ...html })) document.execCommand("insertText", false, text);
+/** Where no script takes the paste, the text goes in as if typed, unless `prefersHtml`. */
+function pasteAtFocus(_, text, html, prefersHtml) {
+  const rich = isKeySink(editing.element) ? {} : { "text/html": `<meta charset="utf-8">${html}` };
+  if (offerPaste({ "text/plain": text, ...rich })) return;
+  document.execCommand(prefersHtml ? "insertHTML" : "insertText", false, prefersHtml ? html : text);
 }
 
-/** What the browser does for Enter, without the key. */
-function breakParagraph() {
-  const targetRanges = getSelection().rangeCount ? [new StaticRange(getSelection().getRangeAt(0))] : [];
-  const init = { inputType: "insertParagraph", targetRanges, bubbles: true, cancelable: true, composed: true };
-  if (focusedElement().dispatchEvent(new InputEvent("beforeinput", init))) document.execCommand("insertParagraph");
+/** Enter may send a message, so this does what the browser does after that key. Gives the keys, where they are needed. */
+async function breakParagraph() {
+  const editor = focusedElement();
+  if (editor.matches("p,h1,h2,h3,h4,h5,h6") || isKeySink(editor)) return ["Enter"]; // a block is no message box
+  const before = editor.innerHTML;
+  if (!offerInput("insertParagraph")) document.execCommand("insertParagraph");
+  await nextFrame();
+  return editor.innerHTML === before ? ["Enter", "Shift"] : null;
 }
 
 offer({ prepareToSelectAll, keepSelectionInside, hasSelection, editorContent, drawnText });
-offer({ selectPart, pasteParagraphs, pasteInto, breakParagraph });
+offer({ selectPart, paragraphsStandApart, isFormatted, pasteInto, pasteAtFocus, breakParagraph });

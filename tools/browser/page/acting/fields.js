@@ -38,6 +38,9 @@ function field(ref) {
     password: element.type === "password",
     focused: document.hasFocus() && focusedElement() === element,
     maxLength: element.maxLength ?? -1,
+    limits: ["min", "max"].map((end) => parseFloat(attribute(element, "aria-value" + end))),
+    caption: attribute(element, "aria-valuetext"),
+    isDrawnByScript: element.type === "range" && faces.has(element),
   };
 }
 

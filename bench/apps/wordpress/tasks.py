@@ -114,7 +114,7 @@ JOBS = (
         category="Events",
     ),
     ChangePrice("New in stock: oolong", "£21.75"),
-    ChangePrice("How to store matcha", "£19.25"),
+    ChangePrice("How to store rooibos", "£19.25"),
     HandOverPosts("Recipes", "Tomas Novak", "Priya Raman"),
     HandOverPosts("Events", "Grace Okafor", "Tomas Novak"),
     Moderate(

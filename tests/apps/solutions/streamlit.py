@@ -1,7 +1,7 @@
 def revenue(me, job):
     yield from me.select("Region", job.region)
     yield from me.select("Products", list(job.products))
-    yield from me.on("type", "slider", "Quarter*", text=job.quarter.removeprefix("Q"))  # it runs from 0, for all
+    yield from me.on("type", "slider", "Quarter*", text=job.quarter)
     return (yield from me.search(r"Revenue\s+(\$[\d,]+)", "Revenue"))[1]
 
 

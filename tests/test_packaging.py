@@ -7,7 +7,7 @@ from pathlib import Path
 import sira
 
 ROOT = Path(sira.__file__).parent
-NOT_SHIPPED = ("tests", "docs", "notebooks", "scripts", ".ci")
+NOT_SHIPPED = ("tests", "docs", "notebooks", "scripts", "examples", ".ci")
 
 
 def python(*args, **options):

@@ -32,7 +32,9 @@ def replaced(kind: Any) -> DeltaChannel[Any]:
 def _delta(kind: Any, reducer: Callable[[Any, Sequence[Any]], Any]) -> DeltaChannel[Any]:
     """Stored once per change, not once per checkpoint. With no snapshots, a run's checkpoints grow linearly."""
 
-    class CheckedDelta(DeltaChannel[Any]):  # a class per kind, since LangGraph's copies keep only `list` of `list[Step]`
+    class CheckedDelta(
+        DeltaChannel[Any]
+    ):  # a class per kind, since LangGraph's copies keep only `list` of `list[Step]`
         def update(self, values: Sequence[Any]) -> bool:
             changed = super().update(values)
             if changed:

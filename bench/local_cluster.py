@@ -42,8 +42,8 @@ class Cluster:
 
 
 @contextmanager
-def local_cluster(nodes: int = 2) -> Generator[Cluster]:
-    """Nodes of one CPU each, which inherit this process's environment."""
+def local_cluster(nodes: int = 2, *, own_homes: bool = False) -> Generator[Cluster]:
+    """Nodes of one CPU each, which inherit this process's environment, but for SIRA_HOME with `own_homes`."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     # Otherwise Ray finds its own address by opening a socket towards a public name server.
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
@@ -57,7 +57,8 @@ def local_cluster(nodes: int = 2) -> Generator[Cluster]:
         # Even with the dashboard and statistics off, a head starts a server that asks cloud metadata addresses.
         with mock.patch("ray._private.node.Node.start_api_server"), mock.patch.dict(os.environ, RAY_TMPDIR=folder):
             cluster: Any = importlib.import_module("ray.cluster_utils").Cluster()
-            for _ in range(nodes):
+            for number in range(nodes):
+                os.environ.update({"SIRA_HOME": f"{folder}/home-{number}"} if own_homes else {})
                 node = cluster.add_node(
                     num_cpus=1, node_ip_address="127.0.0.1", include_dashboard=False, no_monitor=True
                 )

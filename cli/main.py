@@ -39,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     previous = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
         args = _parse(list(sys.argv[1:] if argv is None else argv))
-        if getattr(args, "run", None) and os.environ.get("SIRA_DATABASE_URL"):
+        if getattr(args, "run", None):
             from ..runner.database import fetch_run
 
             fetch_run(args.run)

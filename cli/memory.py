@@ -20,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
+    from ..runner.database import shared_store
     from ..world.memory import forget, remembered
 
     forgetting = args.action == "forget"
@@ -27,7 +28,7 @@ def main(args: Namespace) -> int:
         raise SetupError("Say what to forget: a site, --namespace NAME or --all.")
     if args.all and args.site:
         raise SetupError("Give a site or --all, not both.")
-    entries = (forget if forgetting else remembered)(args.namespace, args.site)
+    entries = (forget if forgetting else remembered)(args.namespace, args.site, shared_store())
     if args.json:
         print(json.dumps([entry.model_dump() for entry in entries]))
     elif not entries:

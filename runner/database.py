@@ -6,10 +6,7 @@ import os
 import re
 import time
 from functools import cache
-from typing import Any, NamedTuple
-
-from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.store.base import BaseStore
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..archive import Archive
 from ..errors import SetupError
@@ -17,22 +14,26 @@ from ..files import write_atomically
 from ..journal.store import run_folder
 from ..runtime.logbook import recorded
 
-VARIABLE = "SIRA_DATABASE_URL"
+if TYPE_CHECKING:
+    from langgraph.checkpoint.base import BaseCheckpointSaver
+    from langgraph.store.base import BaseStore
+
+DATABASE_VARIABLE = "SIRA_DATABASE_URL"
 JOB_FILE = "job.json"
 _SETUP_LOCK = 0x51AA
 _SECONDS_TO_CONNECT = 10
 
 
 class Database(NamedTuple):
-    saver: BaseCheckpointSaver[Any]
-    store: BaseStore
+    saver: "BaseCheckpointSaver[Any]"
+    store: "BaseStore"
 
 
 def database() -> Database | None:
-    return _connected(url) if (url := os.environ.get(VARIABLE)) else None
+    return _connected(url) if (url := os.environ.get(DATABASE_VARIABLE)) else None
 
 
-def shared_store() -> BaseStore | None:
+def shared_store() -> "BaseStore | None":
     return found.store if (found := database()) else None
 
 
@@ -51,7 +52,9 @@ def _connected(url: str) -> Database:
             ("psycopg", "psycopg_pool", "langgraph.checkpoint.postgres", "langgraph.store.postgres"),
         )
     except ImportError:
-        raise SetupError(f"{VARIABLE} needs Postgres's drivers: install sira with its `postgres` extra.") from None
+        raise SetupError(
+            f"{DATABASE_VARIABLE} needs Postgres's drivers: install sira with its `postgres` extra."
+        ) from None
     options = {"autocommit": True, "prepare_threshold": 0, "row_factory": psycopg.rows.dict_row}
     try:
         with psycopg.connect(url, connect_timeout=_SECONDS_TO_CONNECT, **options) as connection:
@@ -63,7 +66,7 @@ def _connected(url: str) -> Database:
     except psycopg.Error as error:
         is_malformed = isinstance(error, psycopg.ProgrammingError) and error.sqlstate is None  # it would be echoed
         cause = "write it as postgresql://user:password@host/name" if is_malformed else " ".join(str(error).split())
-        raise SetupError(f"Cannot use the database in {VARIABLE}: {cause}") from None
+        raise SetupError(f"Cannot use the database in {DATABASE_VARIABLE}: {cause}") from None
     check = pools.ConnectionPool.check_connection
     pool = pools.ConnectionPool(url, min_size=1, max_size=4, kwargs=options, check=check, open=True)
     atexit.register(pool.close)

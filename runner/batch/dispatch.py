@@ -12,6 +12,7 @@ from ...errors import SetupError
 from ...journal.events import Acting
 from ...journal.store import JOURNAL_FILE, read_journal, run_folder
 from ...settings import sira_home
+from ..database import database, fetch_run
 from ..job import Job
 from .ledger import Ledger, new_id
 from .pool import Done, run_all
@@ -50,11 +51,11 @@ class Batch:
 
     def run(self, job: Job, *, workers: int | None, ray: str | None) -> Generator[TaskResult, None, None]:
         """Do what is not done, with all but the goal, URL and data taken from `job`."""
-        home = sira_home()
+        home, in_database = sira_home(), database() is not None
         home.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=home, prefix=".batch-") as witness:
             orders = [
-                Order(_job_for(task, job), run_id, home, Path(witness.name))
+                Order(_job_for(task, job), run_id, home, Path(witness.name), in_database)
                 for run_id, task in self._tasks.items()
                 if run_id not in self._results
             ]
@@ -105,6 +106,7 @@ def _unfinished(done: Done[Order, TaskResult]) -> TaskResult:
 
 
 def _may_have_acted_for_good(run_id: str) -> bool:
+    fetch_run(run_id)
     folder = run_folder(run_id)
     if not (folder / JOURNAL_FILE).exists():
         return True

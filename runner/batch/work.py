@@ -9,8 +9,9 @@ from filelock import FileLock
 
 from ...errors import SetupError
 from ...journal.events import Finished
-from ...journal.store import JOURNAL_FILE, read_journal, run_folder
+from ...journal.store import read_journal, run_folder
 from ...state import Decision, Result
+from ..database import DATABASE_VARIABLE, fetch_run
 from ..job import Job
 from .results import TaskResult
 
@@ -21,13 +22,17 @@ class Order:
     run_id: str
     home: Path
     witness: Path  # a file that the batch keeps under `home`
+    in_database: bool
 
 
 def carry_out(order: Order) -> TaskResult:
-    if not order.witness.exists():
-        # With a folder of its own, this node would not know what a dead one had done.
-        raise SetupError(f"This node does not see the batch's {order.home}: SIRA_HOME must be shared by all nodes.")
-    os.environ["SIRA_HOME"] = str(order.home)
+    # With a record of its own, this node would not know what a dead one had done.
+    if order.in_database != bool(os.environ.get(DATABASE_VARIABLE)):
+        raise SetupError(f"{DATABASE_VARIABLE} must be set for the batch and on all nodes, or nowhere.")
+    if not order.in_database:
+        if not order.witness.exists():
+            raise SetupError(f"This node does not see the batch's {order.home}: share it, or set {DATABASE_VARIABLE}.")
+        os.environ["SIRA_HOME"] = str(order.home)
     folder = run_folder(order.run_id)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(folder / "worker.lock"):  # a worker that was given up for dead may still be running
@@ -39,7 +44,8 @@ def carry_out(order: Order) -> TaskResult:
 def _run_or_resume(job: Job, folder: Path) -> Result:
     from ..run import resume_run, run_job  # slow to import, and only a worker needs it
 
-    events = read_journal(folder) if (folder / JOURNAL_FILE).exists() else []
+    fetch_run(folder.name)
+    events = read_journal(folder)
     if not events:
         return run_job(job, run_id=folder.name)
     decision = None

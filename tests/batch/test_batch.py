@@ -9,6 +9,7 @@ import pytest
 
 from sira.bench.local_cluster import local_cluster
 from sira.runner.batch.pool import Done
+from sira.runner.database import fetch_run
 from support.chores import is_gone, until
 from support.command import sira_here
 from support.model import FakeModel, do, finish
@@ -140,8 +141,13 @@ def test_tasks_can_be_listed_without_running(tmp_path, capfd, home):
 
 
 @pytest.mark.heavy
-def test_a_node_that_dies_while_ordering_loses_nothing_and_repeats_nothing(batch, site, home):
-    with local_cluster() as cluster:
+@pytest.mark.parametrize("shared", ["disk", "database"])
+def test_a_node_that_dies_while_ordering_loses_nothing_and_repeats_nothing(
+    batch, site, home, shared, request, monkeypatch
+):
+    if shared == "database":
+        monkeypatch.setenv("SIRA_DATABASE_URL", request.getfixturevalue("postgres"))
+    with local_cluster(own_homes=shared == "database") as cluster:
         both_ordering, first = threading.Barrier(2, action=cluster.nodes[1].kill), []
 
         def order(hit):
@@ -154,6 +160,9 @@ def test_a_node_that_dies_while_ordering_loses_nothing_and_repeats_nothing(batch
         started = [process.pid for node in cluster.nodes for process in node.processes()]
         ran = batch("goal\nBuy for Ada\nBuy for Bob\nPrice\nPrice\n", "--yes", "--ray", cluster.address)
     assert sorted(order["name"] for order in orders(site)) == ["Ada", "Bob"]
+    assert (home / "runs").exists() == (shared == "disk")
+    for row in ran.rows:
+        fetch_run(row["run_id"])
     resumed = [row for row in ran.rows if '"resumed"' in (home / "runs" / row["run_id"] / "journal.jsonl").read_text()]
     assert [row["request"]["kind"] for row in resumed] == ["unknown_outcome"]
     assert [row["passed"] for row in ran.rows[2:]] == [True, True]

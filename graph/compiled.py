@@ -128,7 +128,8 @@ class Agent(CompiledStateGraph[State, Context, Any, Output]):
         given = {**(self.config or {}).get("configurable", {}), **(config or {}).get("configurable", {})}
         inherited = {} if "thread_id" in given else ensure_config().get("configurable", {})
         options = {key: storing_plainly(value) for key, value in (inherited | given).items()}
-        if isinstance(self.checkpointer, BaseCheckpointSaver) and options.get("thread_id") in (None, ""):
+        saves = isinstance(self.checkpointer, BaseCheckpointSaver) and current_runtime().execution_info is None
+        if saves and options.get("thread_id") in (None, ""):  # a host graph's checkpointer, or none, is used instead
             raise SetupError('With a checkpointer each call needs a thread: pass {"configurable": {"thread_id": ...}}.')
         return graph, {**(config or {}), "configurable": options}
 

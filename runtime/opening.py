@@ -55,10 +55,7 @@ class Opener:
         try:
             scope = follows.context if follows else self._scope
             parts = self._parts.for_caller(completed(call.context, scope) if follows else call.context, scope.tool_url)
-            message = task_of(state, parts.vault).message_id
-            # A fork from before `begin` has the same message, and so the same ledger.
-            ledger = digest(call.thread, earlier_id, message) if message and call.resumable else ""
-            run = self._start(state, parts, {"context": scope, "ledger": ledger})
+            run = self._start(state, parts, {"context": scope, "ledger": self._ledger_for(state, parts)})
             if follows:
                 self._follow(run, follows.run_id, earlier, has_ended=earlier.finished if earlier else _has_ended(past))
         finally:
@@ -86,6 +83,14 @@ class Opener:
         if not is_locked:
             raise SetupError(f"The run {run_id} is already running.")
         return self._resume(started, past, quietly=quietly)
+
+    def _ledger_for(self, state: State, parts: Parts) -> str:
+        """A fork from before `begin` has the same message, and so the same ledger."""
+        call, task = self._call, task_of(state, parts.vault)
+        row = task.data if call.is_embedded else None  # a host may send one message with many rows of data
+        return (
+            digest(call.thread, state.get("run_id"), task.message_id, row) if task.message_id and call.resumable else ""
+        )
 
     def _go_on_if_begun(self, run_id: str) -> Run | None:
         """It was killed before its first checkpoint."""
@@ -135,6 +140,7 @@ class Opener:
 
     def _fork(self, state: State, parent: Started, past: Sequence[Event]) -> Run:
         """Its journal is written from its state. `past` is the parent's, if that ran on this thread."""
+        self._exits.close()  # the parent may go on beside it
         done = [event.record for event in past if isinstance(event, Acted)]
         steps, move, page = state.get("steps", []), state.get("move"), state.get("page")
         if move and "journal" not in state:

@@ -40,7 +40,7 @@ def test_as_a_node_it_adds_one_message_and_the_host_sees_its_model_calls(site):
     site["/"] = "<p>Open from nine.</p>"
     usage = UsageMetadataCallbackHandler()
     with FakeModel(policy=finish("From nine.")) as model:
-        host = host_graph(create_sira(model.chat(), Browser(site.url())))
+        host = host_graph(create_sira(model.chat(), Browser(site.url()), checkpointer=InMemorySaver()))
         out = host.invoke({"messages": [("user", "When is it open?")]}, {"callbacks": [usage]})
     assert [message.text for message in out["messages"]] == ["When is it open?", "From nine."]
     assert usage.usage_metadata["gpt-4o"]["input_tokens"] == sum(each.characters // 4 for each in model.requests)

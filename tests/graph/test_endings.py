@@ -1,10 +1,14 @@
 """Loops, limits, and what counts as success."""
 
+import re
+import threading
+
 import pytest
 
 from sira import Browser, create_sira
 from sira.world.sightings import says
 from support.model import FakeModel, chain, click, do, fill, finish, plan
+from support.site import Reply
 
 
 def run(site, policy, *, model_name="gpt-4o", roles=None, **options):
@@ -148,3 +152,28 @@ def test_failures_in_a_row_end_the_run(site):
     result, _ = run(site, [do("navigate", site.url(f"/missing/{n}")) for n in range(9)])
     assert (result.outcome, result.steps) == ("action_errors", 4)
     assert "404" in result.reason
+
+
+@pytest.mark.parametrize(("change", "answers"), [("figure.textContent = 'Total: 9'", 2), ("figure.remove()", 1)])
+def test_a_figure_that_the_page_replaced_while_the_model_thought_is_read_again(site, change, answers):
+    asked, changed = threading.Event(), threading.Event()
+    site["/"] = f"""<h1>Sales</h1><p id="figure">Total: 4</p>
+    <script>new EventSource("/news").onmessage = () => {{ {change}; fetch("/changed") }}</script>"""
+    site["/changed"] = lambda hit: changed.set() or "ok"
+
+    def news():
+        asked.wait(60)
+        yield b"data: now\n\n"
+
+    def policy(request):
+        asked.set()
+        changed.wait(60)
+        total = re.search(r"Total: \d", request.page)[0]
+        return finish(total, total)
+
+    site["/news"] = lambda hit: Reply(news(), headers={"Content-Type": "text/event-stream"})
+    with FakeModel(policy=policy) as model:
+        result = create_sira(model.chat(), Browser(site.url())).invoke({"messages": "The total?"})["result"]
+    assert (result.status, len(model.asked("policy"))) == ("success", answers)
+    assert result.answer == ("Total: 9" if answers == 2 else "Total: 4")
+    assert ("Total: 4" in model.asked("verifier")[0].page, "Sales" in model.asked("verifier")[0].page) == (False, True)

@@ -93,7 +93,7 @@ def test_a_fork_has_its_own_id_its_page_and_only_its_own_past(trail, node, steps
     assert "Onward" in report(fork).html
 
 
-@pytest.mark.parametrize(("node", "steps"), [("begin", 0), ("planner", 0), ("approve", 1), ("actor", 1)])
+@pytest.mark.parametrize(("node", "steps"), [("__start__", 0), ("begin", 0), ("approve", 1), ("actor", 1)])
 def test_a_fork_never_repeats_its_parents_write(site, node, steps):
     stock(site)
     with FakeModel(policy=buyer) as model:

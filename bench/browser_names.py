@@ -2,17 +2,19 @@
 
 import argparse
 import asyncio
-import json
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..errors import SetupError
 from ..tools.browser import Browser
+from ..tools.browser.errors import ProtocolError
 from ..tools.browser.seeing.snapshot import LONGEST_NAME
 from ..tools.browser.session import BrowserSession
+from ..tools.browser.tabs.tab import Tab
 from .apps.app import App
 from .apps.catalogue import APPS
 from .apps.running import freshly_seeded
@@ -34,13 +36,6 @@ PAGES = {
     "mlflow": "/ /#/experiments /#/experiments/1/runs /#/models",
     "streamlit": "/",
 }
-# The console's getAccessibleName asks the accessibility tree. A hidden element is not in the tree, and has no name.
-_THEIR_NAMES = """%s.map((ref) => {
-  for (const frame of [window, ...Array.from(window)]) {
-    try { return getAccessibleName(frame.__sira.elementOf(ref)) } catch {}
-  }
-  return null;
-})"""
 _ICON_GLYPHS = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 _SETTLE_SECONDS = 1
 
@@ -84,13 +79,24 @@ async def names_on(page: BrowserSession) -> list[Pair]:
     seen = await page.observe()
     tab = await page._tabs.current()  # pyright: ignore[reportPrivateUsage]
     await tab.send("Accessibility.enable")  # or the tree is built anew for each name
-    theirs = await page.evaluate(_THEIR_NAMES % json.dumps([one.ref for one in seen.elements]), console=True)
+    theirs = await asyncio.gather(*(_chromiums_name(tab, one.ref) for one in seen.elements))
     await tab.send("Accessibility.disable")
     return [
         Pair(seen.url, one.role, comparable(one.name), comparable(name))
         for one, name in zip(seen.elements, theirs, strict=True)
-        if name is not None  # it has gone since
+        if name is not None
     ]
+
+
+async def _chromiums_name(tab: Tab, ref: int) -> str | None:
+    """Empty also for what the tree leaves out, such as a hidden input. None for an element that has gone."""
+    for frame in tab.live_frames():
+        with suppress(ProtocolError):
+            element = await tab.run("(ref) => __sira.elementOf(ref)", [{"value": ref}], frame)
+            asked = {"objectId": element["objectId"], "fetchRelatives": False}
+            (node, *_) = (await tab.send("Accessibility.getPartialAXTree", frame, **asked))["nodes"]
+            return node.get("name", {}).get("value", "")
+    return None
 
 
 async def names_in(app: App) -> Tally:

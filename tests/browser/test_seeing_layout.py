@@ -47,6 +47,12 @@ def test_a_drawn_editor_holds_its_lines_in_screen_order_without_the_gutter(page)
     assert lines(seen) == [r'[textbox "Code" ="server:\n\n  port: 80"]']
 
 
+def test_an_editor_may_keep_its_textarea_in_a_box_of_no_height(page):
+    seen = page.show("""<div style="font-family:monospace"><div style="overflow:hidden;height:0;position:relative">
+        <textarea aria-label=Code style="position:absolute"></textarea></div><pre>a:\n</pre></div>""")
+    assert lines(seen) == ['[textbox "Code" ="a:"]']
+
+
 def test_a_rich_editor_shows_its_structure_and_a_change_of_it(page):
     seen = page.show("""<div contenteditable aria-label=Post><h2>Hours</h2>
         <p id=p>Open at <b>9</b>, <a href=/m>map</a></p>

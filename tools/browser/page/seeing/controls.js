@@ -8,7 +8,6 @@ function openControl(element, tag, place, outer) {
   const delegates =
     !certain && (listeners.has(element) || element.onclick) && !reactProps(element)?.isRoot && noteDelegates(element);
   let role = mayHint && !outer.inControl && !delegates ? hintedRole(element, tag, place.cursor, outer.cursor) : certain;
-  if (place.inHeader && place.cursor.endsWith("resize")) role = certain; // a column's edge
   if (role !== certain && place.style.pointerEvents === "none" && outer.style.pointerEvents !== "none") role = "";
   if (mayHint && place.role && (role !== "clickable" || outer.rowPart)) role = cellRole(element, place.role) || role;
   const scrolls = mayHint && place.view !== outer.view && scrollsVertically(element, place.style);
@@ -71,6 +70,8 @@ function isHintTrue({ element, role, place }, start, holdsItems) {
   )
     return place.cursor === "pointer" && place.role !== "columnheader";
   const box = element.getBoundingClientRect();
+  const isStrip = !element.firstChild && box.width <= 12 && box.height >= 2 * box.width;
+  if (isStrip && (place.grid || place.inHeader)) return false; // a column's edge
   const fillsView = box.height > innerHeight / 2 && box.width > innerWidth / 2;
   const isLarge = size > SHORT_TEXT || (fillsView && (inner.length || size > 80));
   const isWrapper = inner.length && (!own || (inner.length > 3 && place.cursor !== "pointer"));

@@ -85,7 +85,9 @@ function noteFace(field, concealed, role) {
   const face = ancestor(parentOf(concealed), isShown);
   if (!face || face.matches("html,body,form")) return null;
   const isStated = field.hasAttribute("role") || field.type === "range" || field.editContext;
-  const isShared = [...face.querySelectorAll("input,select,textarea,button")].some(isShown);
+  const isShared = [...face.querySelectorAll("input,select,textarea,button")].some(
+    (one) => one !== field && isShown(one),
+  );
   if (!isStated && (isShared || field.getBoundingClientRect().right + scrollX < 0)) return null;
   faces.set(field, face);
   return face;

@@ -13,6 +13,7 @@ from ..errors import SetupError, SiraError
 
 _COMMANDS = {
     "run": "do a task in a browser",
+    "login": "sign in in a window, and save the login for later runs",
     "demo": "watch the agent do a task on a small bundled site",
     "resume": "go on with a paused or interrupted run",
     "replay": "repeat a solved run without a model",

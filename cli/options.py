@@ -1,9 +1,11 @@
 """The flags that commands share."""
 
 import json
+import math
+import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ..errors import SetupError
 from ..files import read_text
@@ -12,6 +14,12 @@ if TYPE_CHECKING:
     from ..runner.job import Job
 
 _MAX_SCHEMA_BYTES = 1_000_000
+
+
+class _Flags(Protocol):
+    """A parser, or one of its groups."""
+
+    def add_argument(self, *names: str, **keywords: Any) -> object: ...
 
 
 def add_model_flags(parser: ArgumentParser, *, several_modes: bool = False) -> None:
@@ -36,7 +44,8 @@ def add_task_flags(parser: ArgumentParser) -> None:
         metavar="ENV_NAME[@ORIGIN]",
         action="append",
         default=[],
-        help="an environment variable to type but never show; only on the start URL's origin, or the one given",
+        help="an environment variable to type but never show; only on the start URL's origin, or the one given. "
+        "A value of totp:KEY or otpauth://totp/... types the current one-time code",
     )
     task.add_argument("--knowledge", metavar="FILE", action="append", default=[], help="advice: a text file or folder")
     task.add_argument("--schema", metavar="FILE", help="a JSON Schema for the result")
@@ -48,9 +57,50 @@ def add_task_flags(parser: ArgumentParser) -> None:
     browser.add_argument("--downloads", metavar="DIR", help="where downloads go")
     browser.add_argument("--headed", action="store_true", help="show the browser's window")
     browser.add_argument("--profile", metavar="DIR", help="a browser profile that keeps logins")
-    browser.add_argument("--storage-state", metavar="FILE", help="a saved login, in Playwright's format")
-    browser.add_argument("--proxy", metavar="URL")
+    browser.add_argument(
+        "--storage-state", metavar="FILE", help="a login from `sira login`, Playwright or a cookie extension"
+    )
     browser.add_argument("--cdp-url", metavar="URL", help="attach to a running browser, which is left open")
+    browser.add_argument("--viewport", metavar="WIDTHxHEIGHT", help="the page's size in pixels (default 1280x800)")
+    add_timeout_flag(browser)
+    add_connection_flags(browser)
+
+
+def add_timeout_flag(flags: _Flags) -> None:
+    flags.add_argument("--page-timeout", metavar="SECONDS", type=float, help="how long a server may take (default 30)")
+
+
+def add_connection_flags(flags: _Flags) -> None:
+    flags.add_argument("--proxy", metavar="URL")
+    flags.add_argument(
+        "--basic-auth",
+        metavar="ENV_NAME[@ORIGIN]",
+        help="an environment variable that holds user:password; only for the start URL's origin, or the one given",
+    )
+    flags.add_argument("--ignore-https-errors", action="store_true", help="accept certificates that are not trusted")
+
+
+def connection_keywords(args: Namespace) -> dict[str, Any]:
+    """For a job's `browser`, which is stored: it names the variable for basic auth, and never holds its value."""
+    auth = args.basic_auth
+    if auth and not re.fullmatch(r"\w+(@https?://[^@]+)?", auth):
+        raise SetupError(
+            "--basic-auth takes the name of an environment variable that holds user:password, and not the value. "
+            "An origin may follow, as in NAME@https://example.com."
+        )
+    if auth and "@" not in auth and args.url:  # so that no later address, such as a replay's, can move it
+        from ..tools.browser.traffic.allowlist import with_scheme
+        from ..tools.secrets import origin_of
+
+        auth = f"{auth}@{origin_of(with_scheme(args.url))}"
+    keywords = {"proxy": args.proxy, "basic_auth": auth, "ignore_https_errors": args.ignore_https_errors}
+    return {key: value for key, value in keywords.items() if value}
+
+
+def timeout_keywords(args: Namespace) -> dict[str, Any]:
+    if args.page_timeout is not None and not 0 < args.page_timeout < math.inf:
+        raise SetupError(f"--page-timeout takes a positive number of seconds, but got {args.page_timeout:g}.")
+    return {} if args.page_timeout is None else {"timeout": args.page_timeout}
 
 
 def pairs(given: list[str], flag: str) -> dict[str, str]:
@@ -76,8 +126,10 @@ def job_from(args: Namespace, goal: str) -> "Job":
         "downloads": args.downloads and _absolute(args.downloads),
         "profile": args.profile and _absolute(args.profile),
         "storage_state": args.storage_state and _absolute(args.storage_state),
-        "proxy": args.proxy,
         "cdp_url": args.cdp_url,
+        "viewport": args.viewport and _size(args.viewport),
+        **connection_keywords(args),
+        **timeout_keywords(args),
     }
     return Job(
         goal=goal,
@@ -110,6 +162,13 @@ def _setting(key: str, text: str) -> Any:
         except ValueError as error:
             raise SetupError(f"The value of setting {key} is not valid JSON: {error}.") from None
     return None if text.lower() in ("none", "null") and key.startswith(("max_", "output_cap")) else text
+
+
+def _size(text: str) -> list[int]:
+    match = re.fullmatch(r"\s*([0-9]{1,6})\s*[xX×,]\s*([0-9]{1,6})\s*", text)
+    if not match:
+        raise SetupError(f"--viewport takes a size such as 1920x1080, but got {text!r}.")
+    return [int(match[1]), int(match[2])]
 
 
 def _schema(path: str) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from ..errors import SetupError
-from .options import add_model_flags, overlaid, settings_from
+from .options import add_model_flags, add_timeout_flag, overlaid, settings_from, timeout_keywords
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,6 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     decision.add_argument("--edit", metavar="FIELD=VALUE", action="append", help="approve it with this value changed")
     decision.add_argument("--answer", metavar="TEXT", help="answer the agent's question")
     parser.add_argument("--yes", action="store_true", help="approve it, and any later action too")
+    add_timeout_flag(parser)
     add_model_flags(parser)
 
 
@@ -40,7 +41,14 @@ def main(args: Namespace) -> int:
         decision = Decision(type="answer", message=args.answer)
     elif args.approve or (args.yes and awaits_approval):
         decision = Decision(type="approve")
-    flags = Job(goal="", model=args.model, base_url=args.base_url, settings=settings_from(args), yes=args.yes)
+    flags = Job(
+        goal="",
+        model=args.model,
+        base_url=args.base_url,
+        settings=settings_from(args),
+        yes=args.yes,
+        browser=timeout_keywords(args),
+    )
     result = resume_run(
         args.run, decision, on_event=show_event, person=Terminal(), change=lambda job: overlaid(job, flags)
     )

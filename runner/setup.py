@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from ..errors import SetupError
 from ..models.choice import EMBEDDED, default_model, reasoner_for
@@ -17,7 +17,7 @@ from .replay.script import load_script
 def agent_arguments(job: Job) -> dict[str, Any]:
     resolve_settings(job.mode, job.settings)  # the quickest mistake to report comes first
     arguments: dict[str, Any] = {
-        "environment": Browser(job.url, secrets=_secrets(job.secrets), **cast(dict[str, Any], job.browser)),
+        "environment": browser_from(job.url, job.secrets, job.browser),
         "mode": job.mode,
         "settings": job.settings,
         "knowledge": job.knowledge,
@@ -31,6 +31,14 @@ def agent_arguments(job: Job) -> dict[str, Any]:
         script = load_script(Path(job.replay_of), job.data)
         return {**arguments, "model": Replayer(script, lambda: reasoner_for(model_of(job)))}
     return {**arguments, "model": model_of(job)}
+
+
+def browser_from(url: str | None, secrets: list[str], keywords: dict[str, Any]) -> Browser:
+    """The secrets and `basic_auth` name environment variables."""
+    if auth := keywords.get("basic_auth"):
+        (secret,) = _secrets([auth]).values()
+        keywords = keywords | {"basic_auth": secret}
+    return Browser(url, secrets=_secrets(secrets), **keywords)
 
 
 def model_of(job: Job) -> Any:

@@ -1,25 +1,23 @@
-"""One open browser: what it shows, what it does, and its life from launch to shutdown."""
+"""One open browser: what it shows and what it does."""
 
 import asyncio
 import logging
 import os
 from collections.abc import AsyncGenerator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic import JsonValue, ValidationError
 
 from ...errors import SessionLost, SetupError
-from ...files import write_atomically
 from ...state import ActionResult, Command, Observation, Preview, Risk
 from .acting.actor import Actor
 from .acting.catalogue import checked_arguments
 from .errors import DialogOpen, ProtocolError, Refusal
-from .launch import adapter
-from .launch.process import Process, launch
+from .launch.connect import connected
 from .logins.storage import Storage
-from .logins.stored import Place, read_login
+from .logins.stored import Place, read_login, write_login
 from .options import Options
 from .risk.assessor import Assessor, dialog_risk
 from .risk.rules import url_reason
@@ -40,45 +38,26 @@ from .traffic.settle import Settler
 if TYPE_CHECKING:
     from .preview.fetch import Previewer
 
-_CONNECT_SECONDS = 30
 _PICTURE_SECONDS = 15
 _MAY_RAISE_A_DIALOG = ("click", "double_click", "click_at", "press")
 
 
 @asynccontextmanager
 async def open_session(options: Options) -> AsyncGenerator["BrowserSession"]:
-    async with AsyncExitStack() as stack:
-        if options.profile:
-            _make_private_folder(options.profile)
-        process, address = await launch(options)
-        stack.push_async_callback(process.stop)
+    async with connected(options) as (connection, scratch):
+        session = BrowserSession(options, connection, scratch)
         try:
-            connection = Connection(await asyncio.wait_for(adapter.connect(address), _CONNECT_SECONDS))
-        except Exception as error:
-            where = address.partition("?")[0] if options.cdp_url else "the browser that was started"
-            raise SetupError(f"Cannot connect to {where}: {str(error) or 'it does not answer'}.") from None
-        stack.push_async_callback(connection.close)
-        if options.profile:
-            stack.push_async_callback(_close_gently, connection, process)
-        session = BrowserSession(options, connection, process.folder)
-        stack.push_async_callback(session._close)  # pyright: ignore[reportPrivateUsage]
-        await session._open()  # pyright: ignore[reportPrivateUsage]
-        yield session
+            await session._open()  # pyright: ignore[reportPrivateUsage]
+            yield session
+        finally:
+            await session._close()  # pyright: ignore[reportPrivateUsage]
 
 
-async def _close_gently(connection: Connection, process: Process) -> None:
-    """Chromium writes a profile's cookies as it shuts down."""
-    connection.post("Browser.close")
-    with suppress(TimeoutError):
-        await asyncio.wait_for(process.news(), _CONNECT_SECONDS)
+def _new_previewer(options: Options) -> "Previewer":
+    from .preview.fetch import Previewer  # its libraries are slow to import
 
-
-def _make_private_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        folder.chmod(0o700)
-    except OSError as error:
-        raise SetupError(f"Cannot use the profile {folder}: {error.strerror}.") from None
+    proxy = options.proxy.url if options.proxy else None
+    return Previewer(options.allowlist.allows, proxy, verify=not options.ignore_https_errors)
 
 
 class BrowserSession:
@@ -158,14 +137,8 @@ class BrowserSession:
 
     async def preview(self, url: str) -> Preview | None:
         if self._previewer is None:
-            from .preview.fetch import Previewer  # its libraries are slow to import
-
-            proxy = self._options.proxy
-            self._previewer = Previewer(
-                self._options.allowlist.allows,
-                proxy.url if proxy else None,
-                verify=not self._options.ignore_https_errors,
-            )
+            made = await asyncio.to_thread(_new_previewer, self._options)
+            self._previewer = self._previewer or made  # several previews may start at once
         if "{{" in url or self._vault.redact(url) != url:
             return None
         preview = await self._previewer.fetch(url, (await self._tabs.current()).url)
@@ -184,7 +157,8 @@ class BrowserSession:
                     return await screenshots.screenshot(tab, self._vault, refs=refs, small=small)
             except (ProtocolError, Refusal, DialogOpen, TimeoutError) as error:
                 reason = f"Dialog: {tab.dialog.message}" if tab.dialog else f"No picture: {error}"
-        return screenshots.blank(self._tabs.view, clip(self._vault.redact(reason), 110), small=small)
+        caption = clip(self._vault.redact(reason), 110)
+        return await asyncio.to_thread(screenshots.blank, self._tabs.view, caption, small=small)
 
     async def scan(self) -> list[bytes]:
         async with self._turn:
@@ -240,12 +214,7 @@ class BrowserSession:
             tab = await self._tabs.current()
             await self._storage.note_all(tab)
             login = await self._storage.read(tab)
-        file = Path(path).expanduser()
-        try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(file, login.model_dump_json(indent=1, exclude_none=True))
-        except OSError as error:
-            raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
+        await asyncio.to_thread(write_login, login, Path(path))
 
     async def _current(self) -> Tab:
         if self._settler.has_moved_on(await self._tabs.current()):
@@ -276,9 +245,8 @@ class BrowserSession:
             await self._downloads.start()
             await self._tabs.start()
             if self._options.storage_state:
-                await self._storage.write(
-                    await self._tabs.current(), read_login(self._options.storage_state), self._options.start_url or ""
-                )
+                login = await asyncio.to_thread(read_login, self._options.storage_state)
+                await self._storage.write(await self._tabs.current(), login, self._options.start_url or "")
         except (ProtocolError, Refusal, DialogOpen, SessionLost) as error:
             raise SetupError(f"The browser cannot be set up: {error}") from None
         if self._options.start_url:
@@ -295,4 +263,4 @@ class BrowserSession:
         if self._previewer:
             await self._previewer.aclose()
         if self._har and self._options.har_path:
-            self._har.write(self._options.har_path)
+            await self._har.write(self._options.har_path)

@@ -87,8 +87,10 @@ def session_class() -> Any:
         stock_profile.__init__ = without_validators  # the module builds a default profile as it is imported
         try:
             from browser_use.browser.session import BrowserSession, ResilientEventBus
+            from browser_use.utils import get_browser_use_version
         finally:
             del stock_profile.__init__
+        get_browser_use_version()  # read from disk once, here and not while connecting
 
     silent = logging.Logger("silent", logging.CRITICAL + 1)
     for name in _PROTOCOL_LOGGERS:
@@ -146,9 +148,14 @@ async def connect(address: str) -> Any:
     return await asyncio.create_task(_connect(address))
 
 
+def _new_session(address: str) -> Any:
+    """It loads certificates and imports more, so it is made off the event loop."""
+    return session_class().model_construct(browser_profile=_profile(cdp_url=address))
+
+
 async def _connect(address: str) -> Any:
     _in_our_connection.set(True)
-    session = session_class().model_construct(browser_profile=_profile(cdp_url=address))
+    session = await asyncio.to_thread(_new_session, address)
     try:
         with _loopback_unproxied():
             await session.connect(address)

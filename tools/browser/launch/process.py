@@ -68,11 +68,7 @@ async def launch(options: Options) -> tuple[Process, str]:
     """The process and the address to connect to."""
     if options.cdp_url:
         return await _start([], None, options.cdp_url)
-    program = find_chromium(options.executable_path)
-    has_display = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    if not options.headless and not has_display:
-        raise SetupError("A headed browser needs a display, and none is set: run headless, or under xvfb-run.")
-    command = [program, *await asyncio.to_thread(adapter.arguments, flags_for(options), headless=options.headless)]
+    command = await asyncio.to_thread(_command, options)
     if sys.platform == "linux" and os.geteuid() == 0:
         return await _start([*command, "--no-sandbox"], options.profile)
     try:
@@ -84,9 +80,18 @@ async def launch(options: Options) -> tuple[Process, str]:
     return await _start([*command, "--no-sandbox"], options.profile)
 
 
+def _command(options: Options) -> list[str]:
+    program = find_chromium(options.executable_path)
+    has_display = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    if not options.headless and not has_display:
+        raise SetupError("A headed browser needs a display, and none is set: run headless, or under xvfb-run.")
+    return [program, *adapter.arguments(flags_for(options), headless=options.headless)]
+
+
 async def _start(command: list[str], profile: Path | None, address: str = "") -> tuple[Process, str]:
-    process = Process(command, profile)
+    starting = asyncio.ensure_future(asyncio.to_thread(Process, command, profile))
     try:
+        process = await asyncio.shield(starting)
         await asyncio.to_thread(adapter.session_class)  # a slow import, while the browser starts
         news = await process.news()
         process.folder = Path(news.get("folder", ""))
@@ -95,7 +100,7 @@ async def _start(command: list[str], profile: Path | None, address: str = "") ->
         if "error" in news:
             raise SetupError(f"The browser did not start: {_cause(news['error'], profile)}")
     except BaseException:
-        await process.stop()
+        await (await starting).stop()
         raise
     return process, address or news["address"]
 

@@ -7,10 +7,11 @@ from typing import Any, Literal, cast
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from ....errors import SetupError
-from ....files import read_text
+from ....files import read_text, write_atomically
 from ....state import Record
 
 _LARGEST_FILE = 50_000_000
+_NOT_IN_SECONDS = 1e12  # a later expiry is in milliseconds
 _SAME_SITE = {"strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None", "unspecified": None, "": None}
 
 
@@ -38,6 +39,8 @@ class Cookie(_Stored):
             return given
         fields = {key: value for key, value in cast("dict[str, Any]", given).items() if value is not None}
         fields.setdefault("expires", fields.get("expirationDate", fields.get("expiry", -1)))
+        if isinstance(fields["expires"], int | float) and fields["expires"] > _NOT_IN_SECONDS:
+            fields["expires"] /= 1000
         if fields.get("session") is True:
             fields["expires"] = -1
         if "sameSite" in fields:
@@ -91,10 +94,21 @@ class Place(Login):
 def read_login(source: Path | Login) -> Login:
     if isinstance(source, Login):
         return source
+    text = read_text(source, _LARGEST_FILE)
     try:
-        return login_from(json.loads(read_text(source, _LARGEST_FILE)), str(source))
+        data = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise SetupError(f"{source} is not a storage state, nor any JSON: {error}.") from None
+    return login_from(data, str(source))
+
+
+def write_login(login: Login, path: Path) -> None:
+    file = path.expanduser()
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(file, login.model_dump_json(indent=1, exclude_none=True))
+    except OSError as error:
+        raise SetupError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def login_from(data: object, name: str) -> Login:

@@ -14,7 +14,7 @@ BLANK_PATH = "/.sira-blank"  # answered here, so that an origin's storage can be
 
 
 @cache
-def _socket_guard() -> str:
+def socket_guard() -> str:
     return (PAGE_SCRIPTS / "sockets.js").read_text(encoding="utf-8")
 
 
@@ -36,7 +36,7 @@ class Gate:
     def guard(self, session: str) -> None:
         """In the user's browser only our own targets are filtered."""
         if self._options.allowlist.refuses_some_hosts:
-            source = f"({_socket_guard()})({json.dumps(self._options.allowlist.socket_pattern())})"
+            source = f"({socket_guard()})({json.dumps(self._options.allowlist.socket_pattern())})"
             self._connection.post("Page.addScriptToEvaluateOnNewDocument", session, source=source, runImmediately=True)
         if self._options.cdp_url:
             self._connection.post("Fetch.enable", session, **self._filter())

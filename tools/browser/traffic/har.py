@@ -1,5 +1,6 @@
 """The session's requests as a HAR 1.2 file, without secrets."""
 
+import asyncio
 import base64
 import json
 import re
@@ -48,8 +49,11 @@ class Har:
                 f"Network.{event}ExtraInfo", lambda _, p, __, store=store: store[p["requestId"]].append(p["headers"])
             )
 
-    def write(self, path: Path) -> None:
-        entries = [redact_all(self._entry(exchange), self._vault) for exchange in self._exchanges]
+    async def write(self, path: Path) -> None:
+        await asyncio.to_thread(self._write, path)
+
+    def _write(self, path: Path) -> None:
+        entries = [redact_all(self._entry(exchange), self._vault) for exchange in list(self._exchanges)]
         log = {"version": "1.2", "creator": {"name": "sira", "version": "1"}, "entries": entries}
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, json.dumps({"log": log}))

@@ -101,12 +101,12 @@ class Traffic:
                 if navigation.status == 200:
                     self._downloads.expect(_DOWNLOAD_SECONDS)
             elif not navigation.status or navigation.status < 400:
-                tab.load_error = _explained(code)
+                tab.load_error = explained(code)
                 self._news.fail(f"cannot load {navigation.url}: {tab.load_error}")
             else:
                 tab.load_error = f"HTTP {navigation.status}"
         elif exchange and (exchange.method != "GET" or "_CERT_" in code) and not params.get("canceled"):
-            self._news.note(f"{exchange} failed: {_explained(code)}")
+            self._news.note(f"{exchange} failed: {explained(code)}")
 
     def _stopped(self, tab: Tab, params: Message, _: str) -> None:
         if params["frameId"] == tab.id and tab.navigation and tab.navigation.status:
@@ -121,7 +121,7 @@ def _asks_for_login(response: Message) -> bool:
     return response["status"] == 401 and bool(_PASSWORD_SCHEME.search(_header(response, "www-authenticate")))
 
 
-def _explained(code: str) -> str:
+def explained(code: str) -> str:
     if code.startswith("ERR_CERT_"):
         return (
             f"its certificate is not trusted ({code}). A user who trusts this server can accept it with "

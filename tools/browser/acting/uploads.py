@@ -1,5 +1,6 @@
 """Giving a page a file, of those that the user has listed."""
 
+import asyncio
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,7 +15,7 @@ class Uploader:
         self._options, self._settle, self._look = options, settle, look
 
     async def upload(self, control: Control, paths: list[str]) -> None:
-        files = [str(self._listed_file(path)) for path in paths]
+        files = [str(await asyncio.to_thread(self._listed_file, path)) for path in paths]
         tab, frame, ref = control
         if (await control.call("field"))["kind"] == "file":
             if len(files) > 1 and not await control.call("takesSeveral"):

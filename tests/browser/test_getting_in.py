@@ -16,7 +16,7 @@ from sira import Browser, Secret, create_sira
 from sira.tools.secrets import Vault
 from support.browser import driven
 from support.command import sira_here
-from support.model import FakeModel, chain, click, fill, finish
+from support.model import FakeModel, chain, click, do, fill, finish
 from support.site import Reply, Site, redirect
 
 LOGIN, KEY = "ada:zq7:wälrus", "JBSWY3DPEHPK3PXP"
@@ -157,3 +157,15 @@ def test_a_login_that_timed_out_may_be_tried_again(site, form):
     with FakeModel(policy=[click("Sign in"), click("Sign in"), finish("In.", "Welcome")]) as model:
         result = create_sira(model.chat(), Browser(site.url(), timeout=6)).invoke({"messages": "Sign in"})["result"]
     assert (result.status, len(site.sent("/in"))) == ("success", 2)
+
+
+@pytest.mark.heavy
+def test_a_form_that_sends_only_once_may_be_tried_again_on_a_fresh_page(site):
+    site["/"] = """<form method=post action=/in onsubmit="return !this.sent && (this.sent = true)">
+        <input aria-label=Password type=password name=password><button>Sign in</button></form>"""
+    site["/in"] = lambda hit: time.sleep(60 * (len(site.sent("/in")) == 1)) or "Welcome"
+    script = [click("Sign in"), click("Sign in"), do("navigate", site.url()), click("Sign in"), finish("In.", "Welcome")]
+    with FakeModel(policy=script) as model:
+        result = create_sira(model.chat(), Browser(site.url(), timeout=6)).invoke({"messages": "Sign in"})["result"]
+    assert (result.status, len(site.sent("/in"))) == ("success", 2)
+    assert "load the page afresh" in model.asked("policy")[2].text

@@ -82,6 +82,7 @@ class Tab:
         self.load_error: str | None = None
         self.asks_for_login = False  # by HTTP's own authentication
         self.navigation: Navigation | None = None
+        self.timed_out_in: int | None = None  # the document whose form got no answer
         self.expected_until = 0.0  # the page has asked for a navigation or a window that has not begun yet
         self.expected_url = ""
         self.dialog: Dialog | None = None
@@ -189,6 +190,7 @@ class Tab:
         if not navigation or time.monotonic() - navigation.began < self._timeout:
             return
         self.navigation = None
+        self.timed_out_in = None if navigation.method == "GET" else self.documents
         doubt = "" if navigation.method == "GET" else "; the server may still have acted on the request"
         self._news.fail(f"{navigation.url} did not answer within {self._timeout:g} s (the page timeout){doubt}")
         with suppress(ProtocolError):

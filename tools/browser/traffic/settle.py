@@ -155,6 +155,10 @@ class Settler:
         self._news.changed |= (
             bool(states & _ON_THE_SERVER) or verdict == "unanswered" or any(one.is_needed for one in unfinished)
         )
+        if tab.timed_out_in == tab.documents and not self._news.problem:
+            # Many forms can be sent only once, which says nothing of their button on a fresh page.
+            self._news.changed = True
+            self._news.note("this page's form timed out before: if it does not send again, load the page afresh")
         if states & {"loading", "spinning", "replying"}:
             await asyncio.gather(*(self._ask(tab, "stopWaiting", frame.id) for frame in tab.live_frames()))
 

@@ -164,7 +164,13 @@ def test_a_form_that_sends_only_once_may_be_tried_again_on_a_fresh_page(site):
     site["/"] = """<form method=post action=/in onsubmit="return !this.sent && (this.sent = true)">
         <input aria-label=Password type=password name=password><button>Sign in</button></form>"""
     site["/in"] = lambda hit: time.sleep(60 * (len(site.sent("/in")) == 1)) or "Welcome"
-    script = [click("Sign in"), click("Sign in"), do("navigate", site.url()), click("Sign in"), finish("In.", "Welcome")]
+    script = [
+        click("Sign in"),
+        click("Sign in"),
+        do("navigate", site.url()),
+        click("Sign in"),
+        finish("In.", "Welcome"),
+    ]
     with FakeModel(policy=script) as model:
         result = create_sira(model.chat(), Browser(site.url(), timeout=6)).invoke({"messages": "Sign in"})["result"]
     assert (result.status, len(site.sent("/in"))) == ("success", 2)

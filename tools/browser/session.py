@@ -92,8 +92,8 @@ class BrowserSession:
     async def observe(self) -> Observation:
         async with self._turn:
             # Asked first: a page that finishes in between is then doubted, and not trusted, in error.
-            cautions = await self._settler.cautions(await self._current())
-            tab, snapshot = await self._look()
+            asked = self._settler.cautions(await self._current())
+            cautions, (tab, snapshot) = await asyncio.gather(asked, self._look())
             self._actor.note_seen(tab, snapshot)
             if len(self._tabs.open) > 1:
                 await self._tabs.read_titles()

@@ -143,7 +143,9 @@ function kindOfMessage(data) {
 
 /** Equal for messages that differ only in their figures. */
 function shapeOfMessage(data) {
-  return typeof data === "string" ? data.slice(0, 120).replace(/-?\d[\d.]*/g, "0").slice(0, 60) : (data?.byteLength ?? data?.size);
+  if (typeof data !== "string") return data?.byteLength ?? data?.size;
+  const withoutFigures = data.slice(0, 120).replace(/-?\d[\d.]*/g, "0");
+  return withoutFigures.slice(0, 60);
 }
 
 function countMessage(counts, shape) {

@@ -67,7 +67,8 @@ function isMarkedBusy() {
 function isUnfilled() {
   if (window !== top || !document.scripts.length) return false;
   const elements = Array.prototype.slice.call(document.body?.getElementsByTagName("*") ?? [], 0, 300);
-  const draws = (element) => rootOf(element) || element.matches("input,textarea,button,img,svg,canvas,video,iframe,embed");
+  const draws = (element) =>
+    rootOf(element) || element.matches("input,textarea,button,img,svg,canvas,video,iframe,embed");
   return elements.length < 300 && !document.body?.innerText?.trim() && !elements.some(draws);
 }
 

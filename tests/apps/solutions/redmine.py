@@ -62,7 +62,8 @@ def new_issue(me, job):
 def log_time(me, job):
     yield from log_in(me)
     yield from me.type("Search*", f'"{job.subject}"\n')
-    yield from me.follow(f"*{job.subject}", "Log time")
+    yield from me.follow(f"*{job.subject}")
+    yield from me.click("link", "Log time", after='link "Edit"')  # the issue's own, not the project menu's
     yield from me.type("Date*", job.day)
     yield from me.type("Hours*", job.hours)
     yield from me.type("Comment", job.comment)

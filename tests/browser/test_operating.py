@@ -5,6 +5,7 @@ import io
 import pytest
 from PIL import Image
 
+from sira import Browser
 from sira.tools.browser.acting.formats import holds
 from sira.tools.loop import wait
 from support.browser import driven
@@ -49,7 +50,18 @@ def test_right_click_and_keys_held(page):
     assert "must be among" in page.act("click", "plan.txt", keys="Enter").error
 
 
-def test_risk_of_the_new_gestures(page):
+def test_the_plain_tools_take_a_button_and_a_part_of_a_text(site):
+    site["/"] = """<input aria-label=Title value="Draft plan"
+        oncontextmenu="fetch('/menu?' + new URLSearchParams({title: value, shift: event.shiftKey}))">"""
+    with Browser(site.url(), timeout=60).tools() as listed:
+        tools = {tool.name: tool for tool in listed}
+        assert "[1 textbox" in tools["observe"].invoke({})
+        tools["edit"].invoke({"ref": 1, "old": "Draft", "text": "Final"})
+        tools["click"].invoke({"ref": 1, "button": "right", "keys": "Shift"})
+    assert site.sent("/menu")[0].query == {"title": "Final plan", "shift": "true"}
+
+
+def test_risk_of_buttons_keys_and_edits(page):
     page.show("<form method=post><input aria-label=Note value='Pay Ada'><button>Delete</button></form>")
     assert (
         page.risk("click", "Delete", keys=["Control"]).reason and page.risk("click", "Delete", button="middle").reason
@@ -216,7 +228,8 @@ def test_a_number_spread_over_boxes_and_small_fields_that_are_not(page):
 
 def test_a_secret_stays_whole_hidden_and_at_home(site, other_site):
     other_site["/"] = SHARING
-    site["/"] = BOXES.format("<input maxlength=1 style='width:30px'>" * 6) + SHARING
+    note = "<div contenteditable aria-label=Note>Use 482913</div>"
+    site["/"] = BOXES.format("<input maxlength=1 style='width:30px'>" * 6) + SHARING + note
     with driven(site, site.url(), secrets={"CODE": "482913"}) as page:
         page.do("type", ref=page.see().elements[0].ref, text="{{CODE}}")
         assert page.js("sent") == ["482913"]
@@ -227,7 +240,7 @@ def test_a_secret_stays_whole_hidden_and_at_home(site, other_site):
             assert {picture.getpixel((x, 18)) for x in range(12, 150)} == {(0x22, 0x22, 0x22)}
             page.do("press", keys="Backspace")
         page.do("type", "Code", text="a {{CODE}}")
-        assert not page.act("edit", "Code", old="48", text="x").ok
+        assert not any(page.act("edit", name, old="48", text="x").ok for name in ("Code", "Note"))
         page.do("edit", "Code", old="a", text="b")
         assert "b {{CODE}}" in page.do("click", "Old copy").summary
         page.do("navigate", url=other_site.url())

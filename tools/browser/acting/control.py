@@ -21,8 +21,6 @@ class Control(NamedTuple):
 
     @classmethod
     async def find(cls, tab: Tab, ref: int) -> "Control":
-        if ref < 0:
-            raise Refusal(f"there is no element {ref} on this page: observe it again")
         return cls(tab, await pointer.frame_of(tab, ref), ref)
 
     async def call(self, name: str, *args: Any) -> Any:

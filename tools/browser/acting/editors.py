@@ -71,9 +71,9 @@ class Editor:
         elif self._is_secret:
             await self._paste(part["inserted"])
         elif adds_formatting:
-            if text.startswith("\n"):
+            if (marked := text.lstrip("\n")) != text:
                 await self._write("\n")
-            await self._control.call("pasteAtFocus", plain.lstrip("\n"), await self._html(text.lstrip("\n")), True)
+            await self._control.call("pasteAtFocus", marked, await self._html(marked), True)
         else:
             await self._write(part["inserted"], keys=False)
         await self._settle()

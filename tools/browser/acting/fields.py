@@ -41,6 +41,8 @@ class Fields:
             await _enter(control, field)
             editor = Editor(control, self._settle, is_secret=self._is_secret(text))
             if await editor.is_rich():
+                if self._is_secret(field["value"]):
+                    self._replaced(control, field["value"], old, text)  # refuses to cut the secret
                 held = await editor.replace_part(old, text)
                 return self._check(control, held, is_secret=self._is_secret(text))
             field.update(value=await editor.read(), focused=True)

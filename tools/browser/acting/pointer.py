@@ -24,7 +24,7 @@ class Point(NamedTuple):
 
 
 async def frame_of(tab: Tab, ref: int) -> Frame:
-    for frame in tab.live_frames():
+    for frame in tab.live_frames() if ref > 0 else ():
         with suppress(ProtocolError):
             if await tab.call("has", ref, frame=frame):
                 return frame

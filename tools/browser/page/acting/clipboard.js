@@ -99,7 +99,8 @@ if (navigator.clipboard) {
   });
   intercept(methods, "write", async (_, __, [[item]]) => {
     const content = {};
-    for (const type of item.types) if (type.startsWith("text/")) content[type] = await (await item.getType(type)).text();
+    for (const type of item.types)
+      if (type.startsWith("text/")) content[type] = await (await item.getType(type)).text();
     keepCopy(content);
   });
 }

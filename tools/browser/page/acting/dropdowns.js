@@ -49,12 +49,20 @@ function beginChoosing(ref) {
   dropdown = { control, input, area: areaAround(control), shownBefore: null, popup: null, rows: [] };
   dropdown.openLists = openLists();
   const isOpen = dropdown.openLists.length > 0;
-  return { ref: control === given ? ref : partRef(control), isOpen, showsValue: records.get(given)?.role === "combobox" };
+  return {
+    ref: control === given ? ref : partRef(control),
+    isOpen,
+    showsValue: records.get(given)?.role === "combobox",
+  };
 }
 
 function expansion() {
   const { control, input, area } = dropdown;
-  const stating = [input, control, ancestor(control, (node) => isInside(node, area) && node.matches("[aria-expanded]"))];
+  const stating = [
+    input,
+    control,
+    ancestor(control, (node) => isInside(node, area) && node.matches("[aria-expanded]")),
+  ];
   return stating.map((element) => element && attribute(element, "aria-expanded")).find(Boolean) ?? "";
 }
 
@@ -156,7 +164,8 @@ function listChoices() {
   const choices = rows.map((row) => {
     const { text, parts } = wordingOf(row);
     // In a list for one choice, aria-selected may only mark the row that the arrow keys are on.
-    const isSelected = row.closest("[aria-selected]")?.ariaSelected === "true" && (several === "true" || held.includes(text));
+    const isSelected =
+      row.closest("[aria-selected]")?.ariaSelected === "true" && (several === "true" || held.includes(text));
     const isTicked = attribute(row, "aria-checked") === "true" || Boolean(row.querySelector("input:checked"));
     const isDrawnTicked = drawnState({ element: row, role: "clickable", isAtomic: true }) === "checked";
     const value = attribute(row, "data-value") || attribute(row, "value");
@@ -170,7 +179,10 @@ function chosenTexts() {
   const { area, popup, openLists } = dropdown;
   const lists = [popup, ...openLists].filter((list) => list && list !== dropdown.control);
   const shown = shownIn(area).filter((element) => !lists.some((list) => isInside(element, list)));
-  return shown.filter((element) => !isAnnouncement(element)).flatMap(ownTexts).map((node) => squeeze(node.data));
+  return shown
+    .filter((element) => !isAnnouncement(element))
+    .flatMap(ownTexts)
+    .map((node) => squeeze(node.data));
 }
 
 /** Whether the click that was to open it has closed it. */
@@ -198,7 +210,8 @@ async function scrollChoices(_, toTop) {
   const hasMore = (node) => node.scrollHeight > node.clientHeight + 4 && getComputedStyle(node).overflowY !== "visible";
   const outer = last && ancestor(last, (node) => floats(node) && node.contains(dropdown.popup));
   const list = last && ancestor(parentOf(last), (node) => hasMore(node) || node === outer);
-  if (!list || list.matches("html,body") || (isInside(dropdown.control, list) && list !== dropdown.control)) return false;
+  if (!list || list.matches("html,body") || (isInside(dropdown.control, list) && list !== dropdown.control))
+    return false;
   const start = list.scrollTop;
   const toLastRow = last.getBoundingClientRect().top - list.getBoundingClientRect().top;
   list.scrollTo({ top: toTop ? 0 : start + Math.max(toLastRow, list.clientHeight / 2), behavior: "instant" });

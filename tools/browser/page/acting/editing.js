@@ -42,7 +42,9 @@ function drawnText() {
   if (element.isConnected && !hasMoved)
     return { text: lettersOf(element).text, mayBeWhole: !isKeySink(element), isSplit: false };
   const holder = around.find((node) => node.isConnected && (!hasMoved || isInside(focused, node)));
-  return holder?.querySelector("[contenteditable]") ? { text: lettersOf(holder).text, mayBeWhole: true, isSplit: true } : null;
+  return holder?.querySelector("[contenteditable]")
+    ? { text: lettersOf(holder).text, mayBeWhole: true, isSplit: true }
+    : null;
 }
 
 /** An element's text with a line for each block, and for each character the place just before it. */
@@ -94,7 +96,8 @@ function selectPart(ref, old, text, onlyLeast) {
   while (onlyLeast && before.length && before[0] === after[0]) start += (before.shift(), after.shift()).length;
   while (onlyLeast && before.length && before.at(-1) === after.at(-1)) end -= (before.pop(), after.pop()).length;
   // Text takes the look of the character before the caret, or of the first that it replaces.
-  const behind = (index) => (index && whole[index - 1] !== "\n" ? [places[index - 1][0], places[index - 1][1] + 1] : places[index]);
+  const behind = (index) =>
+    index && whole[index - 1] !== "\n" ? [places[index - 1][0], places[index - 1][1] + 1] : places[index];
   getSelection().setBaseAndExtent(...(start === end ? behind(start) : places[start]), ...behind(end));
   return { places: 1, inserted: after.join(""), expected };
 }
@@ -119,7 +122,7 @@ function pasteAtFocus(_, text, html, prefersHtml) {
   document.execCommand(prefersHtml ? "insertHTML" : "insertText", false, prefersHtml ? html : text);
 }
 
-/** Enter may send a message, so this does what the browser does after that key. Gives the keys, where they are needed. */
+/** Enter may send a message, so this does what the browser does after that key. Gives the keys if they are needed. */
 async function breakParagraph() {
   const editor = focusedElement();
   if (editor.matches("p,h1,h2,h3,h4,h5,h6") || isKeySink(editor)) return ["Enter"]; // a block is no message box

@@ -33,7 +33,11 @@ function field(ref) {
     kind,
     value: heldBy(element),
     placeholder: attribute(element, "placeholder"),
-    boxes: codeBoxes(element).map((box) => ({ value: box.value, maxLength: box.maxLength, shownAs: secretBoxes.get(box) ?? "" })),
+    boxes: codeBoxes(element).map((box) => ({
+      value: box.value,
+      maxLength: box.maxLength,
+      shownAs: secretBoxes.get(box) ?? "",
+    })),
     readonly: Boolean(element.readOnly) || attribute(element, "aria-readonly") === "true",
     password: element.type === "password",
     focused: document.hasFocus() && focusedElement() === element,
@@ -48,7 +52,9 @@ function heldBy(element) {
   const kind = kindOf(element);
   if (kind === "stepper") return attribute(element, "aria-valuenow");
   // Date fields wrap their parts in marks of writing direction.
-  return kind === "other" ? "" : (secretBoxes.has(element) ? element.value : valueOf(element)).replace(/[\u200e\u2066-\u2069]/g, "");
+  return kind === "other"
+    ? ""
+    : (secretBoxes.has(element) ? element.value : valueOf(element)).replace(/[\u200e\u2066-\u2069]/g, "");
 }
 
 function fieldValue(ref) {

@@ -14,6 +14,7 @@ from ..state import Bookmark, Record
 from ..tools.caller import has_async_caller, resolved
 
 Saver = BaseCheckpointSaver[Any]
+_NEVER_STORED = ("secrets", "storage_state")
 
 
 def saver_in(options: Mapping[str, Any]) -> Saver | None:
@@ -52,7 +53,9 @@ def went_on(saver: Saver | None, thread: str, run_id: str, events: int) -> bool:
 def _with_plain_arguments(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
     def plainly(config: RunnableConfig, stored: Any, *rest: Any, **named: Any) -> Any:
-        return method(config, _plain(stored), *rest, **named)
+        # LangGraph's server copies a call's context into its config, and that into each checkpoint's metadata.
+        options = {key: value for key, value in config.get("configurable", {}).items() if key not in _NEVER_STORED}
+        return method({**config, "configurable": options}, _plain(stored), *rest, **named)
 
     return plainly
 

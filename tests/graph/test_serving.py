@@ -119,6 +119,19 @@ def test_a_resume_that_lacks_the_secrets_or_is_anothers_says_so_and_loses_nothin
     assert "hunter-22" not in repr([list(saver.list(None)), store.search(("sira",), limit=1000)])
 
 
+def test_a_context_that_a_server_copies_into_the_config_reaches_no_checkpoint(model):
+    class ServersSaver(InMemorySaver):
+        def put(self, config, checkpoint, metadata, versions):
+            own = {key: value for key, value in config["configurable"].items() if not key.startswith("__")}
+            return super().put(config, checkpoint, {**metadata, "copied": repr(own)}, versions)
+
+    saver, context = ServersSaver(), {"secrets": {"PW": "hunter-22"}, "storage_state": login_of("ada-7q")}
+    agent = create_sira(model.chat(), Counter(), checkpointer=saver)
+    agent.invoke({"messages": "Go"}, {"configurable": {"thread_id": "t", "team": "sales", **context}}, context=context)
+    stored = repr(list(saver.list(None)))
+    assert ("sales" in stored, "hunter-22" in stored, "ada-7q" in stored) == (True, False, False)
+
+
 WORKER = """
 import sys
 from langchain_openai import ChatOpenAI

@@ -49,7 +49,7 @@ def test_a_drawn_editor_holds_its_lines_in_screen_order_without_the_gutter(page)
 
 def test_an_editor_may_keep_its_textarea_in_a_box_of_no_height(page):
     seen = page.show("""<div style="font-family:monospace"><div style="overflow:hidden;height:0;position:relative">
-        <textarea aria-label=Code style="position:absolute"></textarea></div><pre>a:\n</pre></div>""")
+        <textarea aria-label=Code style="position:absolute"></textarea></div><pre>a:</pre></div>""")
     assert lines(seen) == ['[textbox "Code" ="a:"]']
 
 

@@ -8,6 +8,7 @@ from sira.state import Element
 from sira.tools.browser.tabs.tab import page_script
 from sira.tools.loop import wait
 from sira.world.elements import locate
+from support.browser import driven
 
 STYLE = """<style>.sr{position:absolute;width:1px;height:1px;overflow:hidden} img{width:9px;height:9px}
     .new::before{content:"New "} .arrow::after{content:"→" / "onward"} .count::after{content:" (" attr(data-n) ")"}
@@ -51,6 +52,14 @@ def test_what_a_control_shows_is_kept_beside_its_name_and_finds_it_in_an_old_run
 def test_a_password_is_no_part_of_a_name(page):
     seen = page.show("<label><input type=checkbox> Keep <input type=password value=hunter2></label>")
     assert "hunter2" not in seen.model_dump_json()
+
+
+def test_a_secret_that_is_split_over_the_fields_of_one_label_is_no_part_of_a_name(site):
+    boxes = "<input maxlength=1 oninput='this.nextSibling?.focus()'>" * 6
+    site["/"] = f"<label>Code {boxes}</label>"
+    with driven(site, site.url(), secrets={"CODE": "482913"}) as page:
+        page.do("type", "Code", text="{{CODE}}")
+        assert page.names()[0] == "Code" and "2 9" not in page.see().model_dump_json()
 
 
 def test_a_dropdown_takes_its_label_but_not_the_words_of_the_widget_before_it(page):

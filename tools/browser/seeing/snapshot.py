@@ -201,6 +201,7 @@ class Camera:
         for control in controls:
             if control["name"] not in redacted:
                 control["name"] = "…"
+                control.pop("untyped", None)
             control.pop("caption", None)
         return redacted + "\x01\x02" * len(controls)
 
@@ -209,6 +210,7 @@ class Camera:
         if "states" in control:
             snapshot.states[control["ref"]] = [redact(state) for state in control.pop("states")]
         if redact is not str:
+            control["name"] = control.get("untyped", control["name"])  # a field may have split or regrouped a secret
             for key in ("name", "caption", "context", "href", "field"):
                 if control.get(key):
                     control[key] = redact(control[key])

@@ -85,7 +85,7 @@ def folded_controls(lines: Collection[Line], snapshot: Snapshot) -> dict[int, st
 def _cells(lines: Collection[Line], snapshot: Snapshot) -> Iterator[Element | None]:
     """Each control that shows no words and holds nothing, and None for whatever else comes between them."""
     for line in lines:
-        if "\x01\x02" not in line.text or _CONTROL.sub("", line.text).strip("| "):
+        if not line.text.lstrip("| ").startswith("\x01") or _CONTROL.sub("", line.text).strip("| "):
             yield None
             continue
         for ref, text in zip(line.refs, _CONTROL.findall(line.text), strict=True):

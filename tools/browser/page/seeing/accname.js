@@ -16,10 +16,18 @@ function collectLabels(root) {
   }
 }
 
-/** `isOnHover` names a hidden control as it will be named once it is shown. */
+/**
+ * The name, and the same without what is typed in the fields that it takes in, as that may be part of a secret.
+ * `isOnHover` names a hidden control as it will be named once it is shown.
+ */
 function accessibleName(element, role, isOnHover) {
-  const path = { root: element, role, isOnHover, visited: new Set(), isReferenced: false, readsHidden: false };
-  return squeeze(withoutIcons(alternativeOf(element, path)));
+  const typedIn = [];
+  const nameWith = (readsTyped) => {
+    const path = { root: element, role, isOnHover, typedIn, readsTyped, visited: new Set() };
+    return squeeze(withoutIcons(alternativeOf(element, path)));
+  };
+  const name = nameWith(true);
+  return [name, typedIn.length ? nameWith(false) : name];
 }
 
 function alternativeOf(element, path) {
@@ -41,6 +49,10 @@ function alternativeOf(element, path) {
   path.visited.add(element);
   // 2C, Embedded Control.
   const value = isRoot ? null : embeddedValue(element);
+  if (value && isFieldElement(element) && element.localName !== "select") {
+    path.typedIn.push(element);
+    if (!path.readsTyped) return " ";
+  }
   if (value?.trim()) return ` ${value} `;
   // 2D, AriaLabel, and 2E, Host Language Label.
   const label = (element.localName !== "slot" && attribute(element, "aria-label").trim()) || hostLabel(element, path);
@@ -102,6 +114,9 @@ function hostLabel(element, path) {
 
 /** 2F: generated text, then each rendered child, with a space around those that are not inline. */
 function contentOf(element, path, isVisible) {
+  const only = element.firstChild === element.lastChild && element.firstChild;
+  const isPlain = only?.nodeType === 3 && !hasClosedSheet && !generating.has(element) && element.matches("a,button");
+  if (isPlain && isVisible) return only.data; // most links and buttons
   const assigned = element.localName === "slot" ? (element.assignedNodes?.() ?? []) : [];
   const owned = element.hasAttribute("aria-owns") ? referenced(element, "aria-owns") : [];
   let text = generatedBy(element, "::before")?.spoken ?? "";

@@ -13,8 +13,8 @@ function noteOwnedPopups(root) {
 }
 
 /** A layer is a box that may be drawn over others. Most elements are in the layer of their parent. */
-function layerOf(element, style, isDialog, outer) {
-  const floats = style.position === "fixed" || style.position === "absolute";
+function layerOf(element, position, isDialog, outer) {
+  const floats = position === "fixed" || position === "absolute";
   if (!floats && !isDialog && !ownedPopups.has(element)) return outer;
   return { element, outer, isPopup: isDialog || ownedPopups.has(element) };
 }

@@ -25,7 +25,8 @@ function namesOf(control) {
   const isTooltip = role === "hoverable" && control.isAtomic; // what hovering shows is its title
   const isMarkedUp = WIDGET_ROLES.has(role) || CELL_ROLE.test(role) || control.isField || isTooltip;
   const isLabelled = labels.has(element) || element.matches("[aria-label],[aria-labelledby]");
-  const given = isMarkedUp || isLabelled ? accessibleName(element, role, control.isOnHover) : "";
+  const [given, untyped] = isMarkedUp || isLabelled ? accessibleName(element, role, control.isOnHover) : ["", ""];
+  if (untyped !== given) return { name: given, untyped };
   const name = labels.has(element) || element.hasAttribute("aria-labelledby") ? given.replace(/\s*:$/, "") : given;
   if (name && isLabelled) return { name };
   const caption = captionOf(control);

@@ -57,9 +57,10 @@ const formOf = (element) => (element.form === undefined ? element.closest("form"
 
 function describe(control, cover) {
   const { element, role, place } = control;
-  const { name, caption } = namesOf(control);
+  const { name, caption, untyped } = namesOf(control);
   const record = { ref: refOf(element), role, name };
   if (caption) record.caption = caption;
+  if (untyped !== undefined) record.untyped = untyped;
   if (control.context) record.context = control.context;
   if (place.landmark) record.landmark = place.landmark;
   if (element.matches("a,area") && element.href) record.href = addressOf(element);

@@ -29,6 +29,13 @@ const TEXT = 0,
   CELL = 6,
   NOTE = 7;
 
+// Each element copies its parent's place, which is quick only while all places have the same keys.
+const OUTERMOST = {
+  ...{ view: null, role: "", style: null, isLegible: null, number: null, cursor: "auto", shown: true, landmark: "" },
+  ...{ layer: null, grid: null, rowPart: null, labelled: null, isCode: false, isFixed: false, isScrolled: false },
+  ...{ inControl: false, inEditor: false, inHeader: false, inCell: false },
+};
+
 let walked; // the pass under way, or the last one
 let walkedBefore;
 
@@ -49,7 +56,7 @@ function walk() {
   enterRoot(document);
   noteDelegates(document);
   const view = { top: 0, bottom: innerHeight };
-  if (document.documentElement) visit(document.documentElement, { view, cursor: "auto", landmark: "", shown: true });
+  if (document.documentElement) visit(document.documentElement, { ...OUTERMOST, view });
   walkedBefore = null;
   return walked;
 }
@@ -169,12 +176,13 @@ function placeOf(element, tag, style, outer) {
   };
   const landmark = attribute(element, "aria-modal") === "true" ? "dialog" : (LANDMARKS[role] ?? LANDMARKS[tag]);
   if (landmark && outer.landmark !== "dialog") place.landmark = landmark;
-  place.layer = layerOf(element, style, landmark === "dialog", outer.layer);
+  const position = style.position;
+  place.layer = layerOf(element, position, landmark === "dialog", outer.layer);
   if (role && GRID_ROLE.test(role)) place.grid = { element, parts: [] };
   if (role === "columnheader" || tag === "th") place.inHeader = true;
   if (tag === "pre" || tag === "code") place.isCode = true;
   if (tag === "label") place.labelled = element.control;
-  if (style.position === "fixed") Object.assign(place, { isFixed: true, view: { top: 0, bottom: innerHeight } });
+  if (position === "fixed") Object.assign(place, { isFixed: true, view: { top: 0, bottom: innerHeight } });
   if (style.overflowY !== "visible" && tag !== "html" && element.scrollHeight > element.clientHeight + 4) {
     const box = element.getBoundingClientRect();
     const scrollsPage = tag === "body" && getComputedStyle(document.documentElement).overflowY === "visible";

@@ -24,7 +24,8 @@ _OPAQUE = re.compile(r"(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{24,}")
 _PARAMETER = re.compile(r"((?:[?&#;]|%3F|%26)([\w.-]{1,60})(?:=|%3D))((?:(?!%26|%3F|%7B%7B)[\w.~%+/=!*$@-])+)", re.I)
 _ALWAYS_SECRET = re.compile(r"token|nonce|csrf|xsrf|secret|passw|pwd|signature|credential|apikey|sessid|sesskey", re.I)
 _MAYBE_SECRET = re.compile(r"(^|[_.-]|(?<=[a-z])(?=[A-Z]))(?i:key|sig|auth|sid|session(_?id)?|code|otp|ticket|jwt)$")
-_RANDOM = re.compile(r"(?![A-Z]+-\d+$)(?=.*(\d|[a-z][A-Z].*[A-Z])).{10}")  # not `key=WEB-12`, nor `sort_key=priority`
+_ARRANGES = re.compile(r"sort|order|group|filter|search|column", re.I)
+_RANDOM = re.compile(r"(?![A-Z]+-\d+$)(?=.*(\d|[a-z][A-Z].*[A-Z])).{10}")  # not `key=WEB-12`, nor `key=priority`
 _SECRET_PART = re.compile(
     r"(://[^/\s:@]+:)(?!\{\{)[^/\s@]+(?=@)"
     r"|([=/])eyJ[\w-]+\.[\w-]+\.[\w-]*"  # a JSON Web Token
@@ -52,7 +53,8 @@ def without_credentials(text: str) -> str:
 
     def parameter(match: re.Match[str]) -> str:
         lead, name, value = match.groups()
-        is_secret = _ALWAYS_SECRET.search(name) or (_MAYBE_SECRET.search(name) and _RANDOM.match(value))
+        may_be_secret = _MAYBE_SECRET.search(name) and not _ARRANGES.search(name)
+        is_secret = _ALWAYS_SECRET.search(name) or (may_be_secret and _RANDOM.match(value))
         return lead + ("…" if is_secret else value)
 
     return _SECRET_PART.sub(lambda match: match[match.lastindex or 0] + "…", _PARAMETER.sub(parameter, text))

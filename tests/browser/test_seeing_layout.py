@@ -208,6 +208,17 @@ def test_actions_that_show_on_hover_are_listed_before_it(page, css):
     page.do("click_at", x=1, y=1)  # the pointer would still be over a row of the next page
 
 
+def test_a_hover_names_the_controls_that_it_shows(page):
+    page.show("""<style>ul{display:none} div:hover ul{display:block}</style>
+        <div style="margin:300px"><a href=#>Assignee</a><ul><li><a href=/ada>Ada</a></ul></div>""")
+    assert 'link "Ada"]' in page.do("hover", ref=page.find("Assignee", "link").ref).summary
+
+
+def test_a_dialogs_button_is_not_under_the_pages_heading(page):
+    page.show("<h1>Orders</h1><dialog open><button>Close</button></dialog><button>New</button>")
+    assert (page.find("Close").context, page.find("New").context) == ("", "Orders")
+
+
 def test_what_is_hidden_for_another_reason_is_not_promised_on_hover(page):
     page.show("""<style>p:hover a{opacity:1} a:hover{display:inline}</style>
         <p>Row <a href=/x style="display:none">Delete</a></p>""")
@@ -247,6 +258,7 @@ def test_a_key_in_an_address_is_not_shown_and_its_link_still_works(page):
         ("/invite/0a1b2c3d4e5f6a7b8c9d0e", "/invite/…"),
         ("/go?t=eyJhbGc.eyJzdWI.c2ln", "/go?t=…"),
         ("/browse?key=WEBSHOP-1234&sort_key=priority&code=GB", None),
+        ("/#/runs?orderByKey=metrics.%60f1_score%60", None),
         ("/posts?author=maria2024&keyword=iphone15pro&design=modern2024", None),
         ("/commit/9f86d081884c7d659a2feaa0c55ad015a3bf4f1b?run=9f86d081884c7d659a2f", None),
         ("https://ada:{{PW}}@host/?token={{API_KEY_2}}", None),

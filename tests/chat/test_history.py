@@ -1,4 +1,5 @@
 from sira.models.chat.briefing import page_text
+from sira.models.chat.excerpts import excerpt
 from sira.models.chat.history import commands_history
 from sira.state import ActionResult, Command, Element, Observation, Step
 
@@ -18,3 +19,8 @@ def test_the_key_in_a_pages_address_stays_out_of_the_prompt():
     step = Step(number=1, intent="", command=CLICK, result=ActionResult(navigated=True), url_after=FEED)
     for text in (commands_history([step], 5000), page_text(Observation(url=FEED, text="Feed"), 5000, "")):
         assert "issues.atom?key=…" in text and "9f86" not in text
+
+
+def test_a_long_line_is_cut_between_words():
+    shown = excerpt("selected " * 400, 1500, "")
+    assert set(shown.split("[")[0].split()) == {"selected"}

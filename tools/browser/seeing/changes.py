@@ -32,16 +32,16 @@ def describe_changes(before: Snapshot, after: Snapshot) -> list[str]:
     # First whole lines, then the parts of those that differ: one line may hold a whole form.
     old_parts = _worded([part for line in _surplus(old, new) for part in _parts(line)], before)
     new_parts = _worded([part for line in _surplus(new, old) for part in _parts(line)], after)
-    if added := _surplus(new_parts, old_parts):
+    if added := [line for line in _surplus(new_parts, old_parts) if line.refs or _has_words(line)]:
         changes.append(f"appeared: {_excerpt(added, after)}")
-    if removed := _surplus(old_parts, new_parts):
+    if removed := [line for line in _surplus(old_parts, new_parts) if line.refs or _has_words(line)]:
         changes.append(f"gone: {_excerpt(removed, before, _SHOWN // 2 if added else _SHOWN)}")
-    if not added and not removed and [wording for wording, _ in old] != [wording for wording, _ in new]:
+    if not added and not removed and not altered and [wording for wording, _ in old] != [wording for wording, _ in new]:
         changes.append("the content was rearranged")
     if passed := _passed(before, after):
         changes.append(f"shown for a moment: {clip(' / '.join(passed), _SHOWN)}")
-    if not changes and (hovered := _shown_by_hover(before, after)):
-        changes.append("now " + clip(" ".join(control_text(element, after) for element in hovered[:5]), _SHOWN))
+    if not altered and not added and (hovered := _shown_by_hover(before, after)):
+        changes.append("shown: " + clip(" ".join(control_text(one, after, brief=True) for one in hovered), _SHOWN))
     if errors := [alert for alert in after.alerts if alert not in before.alerts]:
         changes.insert(0, f"the page reports: {clip('; '.join(errors), _SHOWN)}")
     if not changes and before.title != after.title:
@@ -104,6 +104,10 @@ def _surplus(these: list[tuple[str, Line]], others: list[tuple[str, Line]]) -> l
         if unmatched[wording] < 0:
             lines.append(line)
     return lines
+
+
+def _has_words(line: Line) -> bool:
+    return bool(_UNSHOWN.sub("", line.text).strip("|"))
 
 
 def _parts(line: Line) -> list[Line]:

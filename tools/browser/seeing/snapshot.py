@@ -149,13 +149,15 @@ class Camera:
         controls: dict[int, Message] = {}
         page = await self._read(tab, tab.main, snapshot, controls)
         snapshot.url, snapshot.title = self._redact(tab.url), self._redact(page["title"])[:LONGEST_NAME]
-        heading = ""
+        headings: dict[bool, str] = {}  # a dialog does not stand under the page's last heading
         for line in snapshot.lines:
+            is_in_front = line.zone == "front"
             for ref in line.refs:
                 if line.zone == "behind":
                     controls[ref]["covered"] = True
-                snapshot.elements[ref] = self._element(controls[ref], heading, snapshot)
-            heading = line.plain[:_LONGEST_CONTEXT] if line.is_heading else heading
+                snapshot.elements[ref] = self._element(controls[ref], headings.get(is_in_front, ""), snapshot)
+            if line.is_heading:
+                headings[is_in_front] = line.plain[:_LONGEST_CONTEXT]
         snapshot.taken = time.monotonic()
         return snapshot
 

@@ -69,15 +69,20 @@ function partNoteText({ element, text, advice }) {
   const areas = walked.controls.filter((control) => control.role === "scrollarea" && control.element.clientHeight);
   areas.sort((one, other) => one.element.clientHeight - other.element.clientHeight);
   const isSideways = advice.includes("sideways");
-  const cell =
-    isSideways &&
-    walked.controls.findLast((one) => element.contains(one.element) && one.element.closest("[aria-colindex]"));
+  const cell = isSideways && farthestCell(element);
   const area =
     cell ||
     areas.find((one) => element.contains(one.element)) ||
     walked.controls.find((control) => control.element === element) ||
     areas.find((one) => overlaps(one.element, element));
   return `${text}: ${area ? advice.replace(/^scroll/, `scroll(direction, ref=${area.record.ref})`) : advice}.`;
+}
+
+/** The last column is not pinned, and the first row in view is sure to be in the text. */
+function farthestCell(grid) {
+  const column = (control) => Number(control?.element.closest("[aria-colindex]")?.ariaColIndex ?? 0);
+  const cells = walked.controls.filter((one) => grid.contains(one.element) && !one.place.inHeader && !one.isOutOfView);
+  return cells.reduce((farthest, one) => (column(one) > column(farthest) ? one : farthest), null);
 }
 
 function overlaps(one, other) {

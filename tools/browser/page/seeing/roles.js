@@ -41,11 +41,10 @@ function handlersOf(element, types) {
 
 /** React listens at its root, and keeps each element's handlers in a property. */
 function reactProps(element) {
-  for (const key of Object.keys(element)) {
-    if (key.startsWith("__reactProps$")) return element[key];
-    if (key.startsWith("_reactListening")) return { isRoot: true };
-  }
-  return null;
+  const keys = Object.keys(element);
+  if (keys.some((key) => key.startsWith("_reactListening"))) return { isRoot: true }; // also a portal's container
+  const key = keys.find((key) => key.startsWith("__reactProps$"));
+  return key ? element[key] : null;
 }
 
 function hintedRole(element, tag, cursor, outerCursor) {

@@ -37,11 +37,11 @@ def decision_of(reply: Any, request: Request) -> Decision | None:
             case Decision():
                 return reply
             case {"decisions": [_]}:
-                return decision_of(cast(Any, reply)["decisions"][0], request)
+                return decision_of(reply["decisions"][0], request)
             case {"type": "respond", "message": str(message)}:
                 return Decision(type="answer", message=message)
             case {"type": "edit", "edited_action": _}:
-                return _edit(Command.model_validate(cast(Any, reply)["edited_action"]), request)
+                return _edit(Command.model_validate(reply["edited_action"]), request)
             case Mapping():
                 given = cast(Mapping[str, object], reply)
                 return Decision.model_validate({key: value for key, value in given.items() if value is not None})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ...actions import QUERY, UNREADABLE
 from ...errors import SetupError
@@ -16,7 +16,7 @@ from ...models.chat import chat_model
 from ...models.chat.turns import instruction, observation_of
 from ...models.choice import EMBEDDED, reasoner_for
 from ...models.reasoner import Reasoner
-from ...settings import Settings
+from ...settings import Mode, Settings
 from ...state import Result, Step
 from ...tools.text.babyai.world import UNKNOWN
 from ...tools.text.sciworld.tasks import SUCCESS_SCORE
@@ -65,7 +65,7 @@ def _play(match: Match, contender: Contender) -> Played:
     takes_turns = settings.policy in ("react", "reflact")
     world = episode.environment(example=takes_turns)
     model = EMBEDDED if match.model == EMBEDDED else _chat_reasoner(match.model, match.base_url)
-    agent: Any = create_sira(model, world, mode=contender.mode, settings=settings.model_dump())
+    agent: Any = create_sira(model, world, mode=cast(Mode, contender.mode), settings=settings.model_dump())
     result: Result = agent.invoke({"messages": world.task})["result"]
     if result.outcome == "setup_error":
         raise SetupError(result.reason)

@@ -13,7 +13,7 @@ def test_a_line_that_a_crash_cut_off_is_dropped_and_the_journal_goes_on(tmp_path
         file.write(b'{"type": "noti')
     assert read_journal(tmp_path) == [STARTED]
 
-    notice = Notice(text="a\u2028b\nc")
+    notice = Notice(run_id="r", text="a\u2028b\nc")
     Journal(tmp_path).write(notice)
     assert read_journal(tmp_path) == [STARTED, notice]
 

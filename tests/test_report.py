@@ -87,9 +87,7 @@ def events_saying(text):
 
 
 def recorded(name, events):
-    journal = Journal(run_folder(name))
-    for event in events:
-        journal.write(event)
+    Journal(run_folder(name)).replace(events)
     return name
 
 

@@ -271,3 +271,38 @@ def test_a_secret_stays_whole_hidden_and_at_home(site, other_site):
 )
 def test_what_a_field_may_make_of_a_text(typed, held, is_right):
     assert holds(held, typed) == is_right
+
+
+def test_a_highlighted_option_is_not_taken_for_a_chosen_one(page):
+    page.show("""<div><select id=held multiple hidden><option>Java<option>Rust</select><span id=chips></span>
+        <input id=box role=combobox aria-label=Skills aria-controls=list aria-expanded=false>
+        <div id=list role=listbox aria-multiselectable=true hidden>
+          <div role=option aria-selected=true>Java</div><div role=option aria-selected=false>Rust</div></div></div>
+        <script>const show = (on) => { list.hidden = !on; box.ariaExpanded = on };
+        box.onclick = () => show(true);
+        box.onkeydown = (event) => event.key === "Escape" && show(false);
+        list.onclick = ({target}) => {
+          [...held.options].find((one) => one.text === target.innerText).selected = true;
+          chips.append(target.innerText);
+          show(false);
+        }</script>""")
+    page.do("select", "Skills", option=["Java", "Rust"])
+    assert page.js("[...held.selectedOptions].map((one) => one.text)") == ["Java", "Rust"]
+
+
+def test_every_item_that_shares_a_tab_stop_can_be_clicked(page):
+    page.show("""<ul><li><span class=file role=button tabindex=0>conf</span>
+        <li><span class=file tabindex=-1>draft.txt</span></ul>
+        <script>addEventListener("click", {handleEvent: (event) => opened = event.target.innerText})</script>""")
+    page.do("click", "draft.txt")
+    assert page.js("opened") == "draft.txt"
+
+
+def test_a_final_line_break_is_enter_in_an_editor_of_one_line(page):
+    page.show("""<div id=box contenteditable role=textbox aria-multiline=false aria-label=Tags></div><script>tags = [];
+        box.onkeydown = (event) => {
+          if (event.key !== "Enter") return;
+          event.preventDefault(); tags.push(box.innerText); box.innerText = "";
+        }</script>""")
+    page.do("type", "Tags", text="beta\n")
+    assert page.js("tags") == ["beta"]

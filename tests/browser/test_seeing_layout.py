@@ -266,3 +266,10 @@ def test_a_key_in_an_address_is_not_shown_and_its_link_still_works(page):
 )
 def test_only_credentials_are_taken_out_of_an_address(address, shown):
     assert without_credentials(address) == (shown or address)
+
+
+@pytest.mark.parametrize("around", ["<div>", "<div contenteditable>"])
+def test_a_list_that_shows_no_numbers_is_given_none(page, around):
+    seen = page.show(f"{around}<ol><li style='list-style:none'>Bring a badge</ol><ol><li>Sign the book</ol></div>")
+    assert "- Bring a badge" in seen.text
+    assert "1. Sign the book" in seen.text

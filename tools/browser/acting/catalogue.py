@@ -18,7 +18,12 @@ DESCRIPTION = (
 ACTIONS = (
     Action("navigate", ("url",)),
     Action("click", ("ref",), ("button", "keys"), 'button "right" opens a context menu; keys are held, as "Control"'),
-    Action("type", ("ref", "text"), help='replace the text; "" clears; a final \\n presses Enter; dates as YYYY-MM-DD'),
+    Action(
+        "type",
+        ("ref", "text"),
+        help='replace the text, or set a slider; "" clears; in a one-line field a final \\n presses Enter; '
+        "dates as YYYY-MM-DD",
+    ),
     Action("edit", ("ref", "old", "text"), help='replace only the part old of the text; old "" appends'),
     Action("select", ("ref", "option"), help="choose in a dropdown by text; a list chooses several"),
     Action("press", ("keys",), help='such as "Enter" or "Control+a"'),

@@ -24,7 +24,7 @@ class Fields:
 
     async def type(self, control: Control, text: str) -> None:
         field, text = await _writable(control), _with_plain_breaks(text)
-        submits = field["kind"] not in ("lines", "editor") and text.endswith("\n")
+        submits = not field["hasLines"] and text.endswith("\n")
         text = text.rstrip("\n") if submits else text
         wanted = self._vault.reveal(text, control.frame.origin)
         await self._fill(control, field, wanted, is_secret=wanted != text)

@@ -161,17 +161,24 @@ function listChoices() {
   const search = [[focusedElement()].find(isOurs), input, ...fresh, ...inPopup].find(isBoxForText);
   const several = rows[0]?.closest("[aria-multiselectable]")?.getAttribute("aria-multiselectable");
   const held = chosenTexts();
+  const submitted = submittedTexts();
   const choices = rows.map((row) => {
     const { text, parts } = wordingOf(row);
-    // In a list for one choice, aria-selected may only mark the row that the arrow keys are on.
-    const isSelected =
-      row.closest("[aria-selected]")?.ariaSelected === "true" && (several === "true" || held.includes(text));
+    // aria-selected may only mark the row that the arrow keys are on.
+    const isPlausible = several === "true" && (!submitted || [text, ...parts].some((one) => submitted.includes(one)));
+    const isSelected = row.closest("[aria-selected]")?.ariaSelected === "true" && (isPlausible || held.includes(text));
     const isTicked = attribute(row, "aria-checked") === "true" || Boolean(row.querySelector("input:checked"));
     const isDrawnTicked = drawnState({ element: row, role: "clickable", isAtomic: true }) === "checked";
     const value = attribute(row, "data-value") || attribute(row, "value");
     return { text, parts, value, disabled: isDisabled(row), chosen: isSelected || isTicked || isDrawnTicked };
   });
   return { choices, search: search ? partRef(search) : null, takesOne: several === "false" };
+}
+
+/** What is chosen in the hidden select that the widget stands for, if it has one. */
+function submittedTexts() {
+  const selects = dropdown.area.querySelectorAll("select[multiple]");
+  return selects.length === 1 ? [...selects[0].selectedOptions].map((option) => squeeze(option.text)) : null;
 }
 
 /** What the closed widget shows, such as its chips. */

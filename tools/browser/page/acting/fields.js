@@ -40,6 +40,7 @@ function field(ref) {
     })),
     readonly: Boolean(element.readOnly) || attribute(element, "aria-readonly") === "true",
     password: element.type === "password",
+    hasLines: kind === "lines" || (kind === "editor" && attribute(element, "aria-multiline") !== "false"),
     focused: document.hasFocus() && focusedElement() === element,
     maxLength: element.maxLength ?? -1,
     limits: ["min", "max"].map((end) => parseFloat(attribute(element, "aria-value" + end))),

@@ -146,6 +146,7 @@ function leadOf(element, outer) {
   if (tag === "blockquote") return `${outer}> `;
   if (tag !== "li") return outer;
   const list = element.parentElement;
-  const bullet = list.localName === "ol" ? `${list.start + [...list.children].indexOf(element)}. ` : "- ";
+  const isNumbered = list.localName === "ol" && getComputedStyle(element).listStyleType !== "none";
+  const bullet = isNumbered ? `${list.start + [...list.children].indexOf(element)}. ` : "- ";
   return outer.replace(/[^>]/g, " ") + bullet;
 }

@@ -57,12 +57,22 @@ function hintedRole(element, tag, cursor, outerCursor) {
   const mayListen = listeners.has(element) || element.hasAttributes() || props;
   if (mayListen && (element.ondrop || props?.onDrop || handlersOf(element, ["drop"]).length)) return "dropzone";
   if (ownCursor === "pointer" || element.onclick || delegated.has(element)) return "clickable";
+  if (attribute(element, "tabindex") === "-1" && takesTurns(element)) return "clickable";
   if (!mayListen)
     return element.onmousedown || element.ondblclick ? "clickable" : hoverTriggers.has(element) ? "hoverable" : "";
   if (handlersOf(element, PRESS_EVENTS).length || props?.onMouseDown || props?.onDoubleClick) return "clickable";
   if (/(^|[\s_-])(droppable|drop-?zone)/.test(attribute(element, "class"))) return "dropzone";
   const hovers = hoverTriggers.has(element) || props?.onMouseEnter || handlersOf(element, HOVER_EVENTS).length;
   return hovers ? "hoverable" : "";
+}
+
+/** A roving tabindex: one item of a list is its tab stop, and those like it are reached by arrow keys or a click. */
+function takesTurns(element) {
+  const list = parentOf(element)?.closest?.("ul,ol");
+  if (!list) return false;
+  if (!walked.tabStops.has(list)) walked.tabStops.set(list, list.querySelector('[tabindex="0"]'));
+  const stop = walked.tabStops.get(list);
+  return Boolean(stop) && isAlike(element, stop);
 }
 
 /** Notes the elements that the container's listeners act for. True when it only listens on their behalf. */

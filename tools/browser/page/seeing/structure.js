@@ -11,7 +11,7 @@ function prefixOf(element, tag, role, display, outer) {
   if (role === "heading") return "#".repeat(Math.min(6, Number(attribute(element, "aria-level")) || 2)) + " ";
   if (display !== "list-item" || tag === "summary") return "";
   const list = element.parentElement;
-  if (list?.localName !== "ol" || list.reversed || outer.style.listStyleType !== "decimal") return "- ";
+  if (list?.localName !== "ol" || list.reversed || getComputedStyle(element).listStyleType !== "decimal") return "- ";
   outer.number = element.value || (outer.number ?? list.start - 1) + 1;
   return `${outer.number}. `;
 }

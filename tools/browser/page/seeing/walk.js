@@ -48,6 +48,7 @@ function walk() {
     alerts: [],
     unexplained: [],
     layers: new Set(),
+    tabStops: new Map(),
     ...{ elements: 0, characters: 0, ownCharacters: 0, headings: 0, items: 0, rowParts: 0, parts: 0 },
   };
   [labels, editorsByFace, hiddenUntilHover] = [new Map(), new Map(), new Map()];

@@ -15,18 +15,17 @@ T = TypeVar("T")
 
 # Not the loop's default executor, which is the host's and has a handful of threads. One is made only when none is free.
 _THREADS = ThreadPoolExecutor(10_000, "sira-node")
-_caller: ContextVar[tuple[asyncio.AbstractEventLoop, list[Future[Any]]] | None] = ContextVar("caller", default=None)
+_caller: ContextVar[tuple[asyncio.AbstractEventLoop, Future[None]] | None] = ContextVar("caller", default=None)
 
 
 async def off_the_loop(work: Callable[[], T]) -> T:
     """Cancelling this cancels what the work awaits on this loop."""
-    loop, context, awaited = asyncio.get_running_loop(), copy_context(), list[Future[Any]]()
-    context.run(_caller.set, (loop, awaited))
+    loop, context, ended = asyncio.get_running_loop(), copy_context(), Future[None]()
+    context.run(_caller.set, (loop, ended))
     try:
         return await loop.run_in_executor(_THREADS, context.run, work)
     finally:
-        for future in awaited:
-            future.cancel()
+        ended.set_result(None)
 
 
 def in_this_thread(work: Callable[[], T]) -> T:
@@ -50,8 +49,9 @@ def resolved(value: T | Awaitable[T]) -> T:
 
     if (caller := _caller.get()) is None:
         return wait(awaiting())
-    loop, awaited = caller
-    awaited.append(future := asyncio.run_coroutine_threadsafe(awaiting(), loop))
+    loop, ended = caller
+    future = asyncio.run_coroutine_threadsafe(awaiting(), loop)
+    ended.add_done_callback(lambda _: future.cancel())  # at once, if the caller has left already
     return future.result()
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -52,12 +53,14 @@ async def test_async_tools_and_hooks_are_awaited_on_the_callers_loop(awaited):
     assert [loop is asyncio.get_running_loop() for loop in loops] == [awaited] * 3
 
 
-async def test_cancelling_a_run_cancels_the_hook_that_it_waits_for():
-    asked, world = asyncio.Event(), Counter()
+@pytest.mark.parametrize("delay", [0, 0.5])  # with a delay, the run is cancelled before the hook is awaited
+async def test_cancelling_a_run_cancels_the_hook_that_it_waits_for(delay):
+    asked, world, loop = asyncio.Event(), Counter(), asyncio.get_running_loop()
 
-    async def approve(request):
-        asked.set()
-        await asyncio.Future()
+    def approve(request):
+        loop.call_soon_threadsafe(asked.set)
+        time.sleep(delay)
+        return asyncio.sleep(3600)
 
     with FakeModel(policy=once("Pay")) as model:
         task = asyncio.create_task(create_sira(model.chat(), world, approve=approve).ainvoke({"messages": "Pay"}))

@@ -187,10 +187,11 @@ def test_two_workers_that_resume_one_pause_at_once_act_once(model, tmp_path, mon
     both, paid = threading.Barrier(2, timeout=60), []
 
     class Store(InMemoryStore):
-        def put(self, namespace, *args, **named):
-            if "ledgers" in namespace and not paid:
+        def put(self, namespace, key, value, *args, **named):
+            # Both must open the same checkpoint: a later worker would fork, or find an unknown outcome.
+            if not paid and ("ledgers" in namespace or '"type":"resumed"' in value["text"]):
                 both.wait()
-            super().put(namespace, *args, **named)
+            super().put(namespace, key, value, *args, **named)
 
     @tool
     def pay() -> str:

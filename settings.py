@@ -56,6 +56,10 @@ class Settings(BaseModel):
     max_queries: int = Field(default=10, ge=1)
     loop_check: bool = True
 
+    # Writing
+    read_only: bool = False
+    dry_run: bool = False
+
     # The provider
     concurrency: int = Field(default=8, ge=1)
     timeout: float = Field(default=120, gt=0)

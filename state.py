@@ -163,6 +163,36 @@ class Risk(Record):
     form: dict[str, str] = {}
 
 
+class Write(Record):
+    """A request that may change something. It holds no secret and no token."""
+
+    method: str  # SOCKET for a WebSocket message
+    url: str
+    fields: dict[str, str] = {}  # by their labels and shown values, changed ones first, without noise
+    fate: Literal["held", "sent", "refused", "unknown"] = "held"
+    status: int | None = None  # of the answer
+    refused_by: Literal["site", "person", "guard", "network"] | None = None  # network: it did not arrive
+
+    # For a person
+    reason: str = ""  # why it is taken for a write
+    page: str = ""  # the address that it comes from
+    title: str = ""
+    control: str = ""  # what set it off
+    records: list[str] = []  # the rows or items that it is about, as the page shows them
+    changed: list[str] = []  # those of the fields that the agent changed
+
+    # For comparing
+    id: str = ""
+    kind: str = ""  # its method, origin, path without ids, and operation: what is allowed or marked
+    content: dict[str, str] = {}  # all that it carries but tokens, the address's parts too; long values as digests
+    unshown: list[str] = []  # the names in `content` whose values the agent did not enter and the page does not show
+    spot: str = ""  # where the control stands on its page, whatever it is called
+    position: str = ""  # the control's name and state before it was used
+    action: str = ""  # equal for the writes of one action
+    timing: Literal["at_once", "autosave", "late", "unprompted"] = "at_once"
+    repeats: int = 0  # how often it had been sent before
+
+
 Source = Literal["rules", "experience", "preview", "belief", "imagination"]
 
 
@@ -246,6 +276,7 @@ class Step(Record):
     matched: bool | None = None  # whether the prediction held; None when it cannot be told
     note: str = ""
     findings: list[Finding] = []
+    writes: list[Write] = []
 
     @property
     def refused(self) -> bool:
@@ -267,13 +298,21 @@ class Request(Record):
     command: Command
     risk: Risk = Risk()
     predicted: str = ""
+    id: str = ""
+    write: Write | None = None  # None where the request does not exist yet
 
 
 class Decision(Record):
-    type: Literal["approve", "reject", "edit", "answer"]
+    """`allow` also approves this kind of write for the rest of the run, and `harmless` for good.
+
+    `retry` says that a write of unknown outcome did not arrive.
+    """
+
+    type: Literal["approve", "reject", "edit", "answer", "allow", "harmless", "retry"]
     message: str = ""  # the answer, or why it was rejected
     values: dict[str, str] = {}  # for an edit: form values to change first
     command: str = ""  # for an edit: the command to run instead
+    request: str = ""  # the id of the request that it answers, if that is to be checked
 
 
 class ModelCall(Record):
@@ -317,6 +356,7 @@ Outcome = Literal[
     "session_lost",
     "setup_error",
     "paused",
+    "dry_run",
 ]
 
 
@@ -335,6 +375,7 @@ class Result(Record):
     usage: Usage = Usage()
     run_id: str = ""
     run_dir: str = ""
+    writes: list[Write] = []
 
 
 # The graph's state
@@ -356,6 +397,12 @@ class Move(Record):
     risk: Risk | None = None
     refused_by: Refuser | None = None
     result: ActionResult | None = None
+    onto: Element | None = None  # where a drag is to end
+    aim: Risk = Risk()  # what the command acts on, as the guard found it
+    write: Write | None = None  # what the command has set off, and is held
+    granted: Write | None = None  # the write that was approved
+    rebuilt: Write | None = None  # what an earlier rebuilding of the page gave in its place
+    sent: int = 0  # writes of this command that have left
 
     @property
     def command(self) -> Command:

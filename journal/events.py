@@ -5,9 +5,23 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
-from ..state import Candidate, Command, Decision, ModelCall, Place, Record, Request, Result, Risk, Scope, Step, Usage
+from ..state import (
+    Candidate,
+    Command,
+    Decision,
+    ModelCall,
+    Place,
+    Record,
+    Request,
+    Result,
+    Risk,
+    Scope,
+    Step,
+    Usage,
+    Write,
+)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class _Event(Record):
@@ -77,6 +91,13 @@ class Acting(_Event):
     risk: Risk | None = None  # when it cannot be undone
 
 
+class Wrote(_Event):
+    """A write's fate, each time that it changes. It is on disk as `unknown` before the request leaves."""
+
+    type: Literal["wrote"] = "wrote"
+    write: Write
+
+
 class Acted(_Event):
     type: Literal["acted"] = "acted"
     record: Step
@@ -102,6 +123,6 @@ class Finished(_Event):
 
 
 Event = Annotated[
-    Started | Resumed | Observed | Planned | Asked | Decided | Acting | Acted | Called | Notice | Finished,
+    Started | Resumed | Observed | Planned | Asked | Decided | Acting | Wrote | Acted | Called | Notice | Finished,
     Field(discriminator="type"),
 ]

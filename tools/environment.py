@@ -1,14 +1,18 @@
 """The seam between the graph and a world. A session must observe, act and tell risk; the rest is optional."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
+from contextvars import ContextVar
 from typing import Any, Literal, Protocol, runtime_checkable
 
 from pydantic import JsonValue
 
 from ..actions import Action
-from ..state import ActionResult, Command, Observation, Preview, Risk
+from ..state import ActionResult, Command, Observation, Preview, Risk, Write
 from .secrets import Secret
+
+# Set while the agent opens a session, so that its first page can write nothing either.
+opened_for_the_agent = ContextVar("opened_for_the_agent", default=False)
 
 
 class Session(Protocol):
@@ -94,6 +98,65 @@ class Restorable(Protocol):
     async def restore(self, saved: dict[str, JsonValue]) -> bool:
         """True when the very same page was still open; False when it was loaded afresh."""
         ...
+
+
+class Writes(Protocol):
+    """While a write is held its action is suspended, and `act` returns early."""
+
+    def hold(self, *, harmless: Collection[str], strictly: bool) -> None:
+        """From now on. `harmless` kinds pass; `strictly` holds even changes to a basket."""
+        ...
+
+    def suspect(self, command: Command) -> None:
+        """Whatever this command sets off next is held."""
+        ...
+
+    async def can_tell(self, command: Command) -> bool:
+        """False where what the command changes may not show in a request."""
+        ...
+
+    @property
+    def fates(self) -> Mapping[str, Write]:
+        """Those that were held or sent, by id."""
+        ...
+
+    async def held(self) -> Write | None:
+        """The next one to decide on."""
+        ...
+
+    async def wait_for_saves(self) -> None:
+        """Until what the page is about to save is held."""
+        ...
+
+    async def send(self, write: Write) -> ActionResult | None:
+        """The action goes on, to its end or its next write. None if the page has given the request up."""
+        ...
+
+    async def skip(self, write: Write) -> ActionResult:
+        """The request fails, and the action goes on."""
+        ...
+
+    async def take_back(self) -> bool:
+        """Ends the action, and sends nothing. True if the page was loaded afresh."""
+        ...
+
+    async def redo(self, command: Command, sent: Sequence[Write], *, only_prepares: bool) -> ActionResult:
+        """Acts again. What was sent before gets the answer of then; if it `only_prepares`, nothing leaves at all."""
+        ...
+
+    async def before_pause(self) -> bool:
+        """Whether a write may stay held while a person is asked."""
+        ...
+
+    def leave_to_a_person(self) -> None:
+        """Nothing more is held until the next action."""
+        ...
+
+
+@runtime_checkable
+class Holding(Protocol):
+    @property
+    def writes(self) -> Writes: ...
 
 
 @runtime_checkable

@@ -16,19 +16,26 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("site", nargs="?", metavar="SITE", help="a host, a URL or a text world's name")
     parser.add_argument("--namespace", help="only this namespace")
     parser.add_argument("--all", action="store_true", help="forget every site")
+    parser.add_argument("--harmless", metavar="KIND", help="forget only this mark, given as it is listed")
     parser.add_argument("--json", action="store_true", help="print the entries listed or forgotten as JSON")
 
 
 def main(args: Namespace) -> int:
     from ..runner.database import shared_store
-    from ..world.memory import forget, remembered
+    from ..world.memory import forget, forget_mark, remembered
+    from .live import plain
 
     forgetting = args.action == "forget"
-    if forgetting and not (args.site or args.namespace or args.all):
-        raise SetupError("Say what to forget: a site, --namespace NAME or --all.")
+    if args.harmless is not None and not forgetting:
+        raise SetupError("--harmless goes with `sira memory forget`.")
+    if forgetting and not (args.site or args.namespace or args.all or args.harmless):
+        raise SetupError("Say what to forget: a site, --namespace NAME, --harmless KIND or --all.")
     if args.all and args.site:
         raise SetupError("Give a site or --all, not both.")
-    entries = (forget if forgetting else remembered)(args.namespace, args.site, shared_store())
+    if args.harmless is None:
+        entries = (forget if forgetting else remembered)(args.namespace, args.site, shared_store())
+    elif not (entries := forget_mark(args.harmless, args.namespace, args.site, shared_store())):
+        raise SetupError(f"Nothing is marked as {args.harmless!r}: `sira memory` lists the marks.")
     if args.json:
         print(json.dumps([entry.model_dump() for entry in entries]))
     elif not entries:
@@ -38,11 +45,14 @@ def main(args: Namespace) -> int:
             print(f"{'Forgot ' * forgetting}{_line(entry)}")
             for rule in entry.rules if args.site and not forgetting else []:
                 print(f"  {rule}")
+            for kind in entry.harmless:
+                print(f"  harmless: {plain(kind)}")
     return 0
 
 
 def _line(entry: "Remembered") -> str:
     counts = {"page": entry.pages, "transition": entry.transitions, "rule": len(entry.rules), "prior": entry.priors}
+    counts["mark"] = len(entry.harmless)
     held = ", ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in counts.items() if count)
     when = f", last on {datetime.fromtimestamp(entry.last_seen):%Y-%m-%d}" if entry.last_seen else ""
     return f"{entry.site} (namespace {entry.namespace}): {held or 'statistics only'}{when}"

@@ -6,6 +6,7 @@ from langgraph.store.base import BaseStore
 from pydantic import BaseModel
 
 from .beliefs.priors import PRIORS
+from .consents import MARKS, unmark
 from .experience import site_of
 from .experience.database import SiteMemory, forget_sites, list_sites, open_database
 from .experience.mirror import KIND, Mirror
@@ -20,6 +21,7 @@ class Remembered(BaseModel):
     transitions: int = 0
     rules: list[str] = []
     priors: int = 0  # kinds of thing whose places were counted
+    harmless: list[str] = []  # kinds of request that a person marked
     last_seen: float | None = None
 
 
@@ -36,6 +38,9 @@ def remembered(
         entry(book.namespace, book.scope).rules = [str(rule) for rule in book.rules]
     for tallies in PRIORS.all(namespace, store=store):
         entry(tallies.namespace, tallies.scope).priors = len(tallies.finds)
+    for marks in MARKS.all(namespace, store=store):
+        if marks.kinds:
+            entry(marks.namespace, marks.scope).harmless = marks.kinds
     return [each for _, each in sorted(entries.items()) if _is_meant(site, each.site)]
 
 
@@ -47,6 +52,7 @@ def forget(namespace: str | None = None, site: str | None = None, store: BaseSto
         forget_sites(space, scope)
         RULEBOOKS.forget(space, scope)
         PRIORS.forget(space, scope)
+        MARKS.forget(space, scope)
     if store is not None:
         if site is not None:  # a site whose items have all expired is not listed
             scopes += [
@@ -55,6 +61,16 @@ def forget(namespace: str | None = None, site: str | None = None, store: BaseSto
         for space, scope in set(scopes):
             erase(store, space, scope)
     return entries
+
+
+def forget_mark(
+    kind: str, namespace: str | None = None, site: str | None = None, store: BaseStore | None = None
+) -> list[Remembered]:
+    """Returns what was forgotten."""
+    entries = [entry for entry in remembered(namespace, site, store) if kind in entry.harmless]
+    for entry in entries:
+        unmark(entry.namespace, entry.site, kind, store)
+    return [Remembered(namespace=entry.namespace, site=entry.site, harmless=[kind]) for entry in entries]
 
 
 def _sites(namespace: str | None, store: BaseStore | None) -> list[SiteMemory]:

@@ -103,7 +103,7 @@ class Restorable(Protocol):
 class Writes(Protocol):
     """While a write is held its action is suspended, and `act` returns early."""
 
-    def hold(self, *, harmless: Collection[str], strictly: bool) -> None:
+    async def hold(self, *, harmless: Collection[str], strictly: bool) -> None:
         """From now on. `harmless` kinds pass; `strictly` holds even changes to a basket."""
         ...
 

@@ -19,6 +19,7 @@ from ...settings import Mode
 from ...state import ActionResult, Command, Decision, Observation, Preview, Result, Risk
 from ...tools.browser import Browser
 from ...tools.browser.session import BrowserSession
+from ...tools.environment import Writes
 from ...tools.loop import wait
 from ...tools.secrets import Vault
 from ..suite import Attempt, ScriptError, Trial
@@ -86,6 +87,10 @@ class WatchedSession:
     @property
     def page_loads(self) -> int:
         return self._session.page_loads - self._preparing_loads
+
+    @property
+    def writes(self) -> Writes:
+        return self._session.writes
 
     async def observe(self) -> Observation:
         seen = await self._session.observe()

@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,12 +13,13 @@ from pydantic import JsonValue, ValidationError
 
 from ...errors import SessionLost, SetupError
 from ...state import ActionResult, Command, Observation, Preview, Risk
+from ..environment import opened_for_the_agent
 from .acting.actor import Actor
 from .acting.catalogue import checked_arguments
 from .errors import DialogOpen, ProtocolError, Refusal
 from .launch.connect import connected
 from .logins.storage import Storage
-from .logins.stored import Place, read_login, write_login
+from .logins.stored import Login, OldAnswer, Place, read_login, write_login
 from .options import Options
 from .risk.assessor import Assessor, dialog_risk
 from .risk.rules import url_reason
@@ -34,11 +36,15 @@ from .traffic.har import Har
 from .traffic.pending import Pending
 from .traffic.requests import Traffic
 from .traffic.settle import Settler
+from .writes.driver import Driver
+from .writes.outgoing import Answer, Cause
 
 if TYPE_CHECKING:
     from .preview.fetch import Previewer
 
 _PICTURE_SECONDS = 15
+_STORAGE_SECONDS = 2
+_ANSWERS_KEPT = 20
 _MAY_RAISE_A_DIALOG = ("click", "double_click", "click_at", "press")
 
 
@@ -78,6 +84,10 @@ class BrowserSession:
         self._storage = Storage(connection, self._tabs, options)
         self._har = Har(connection, self._tabs, self._vault) if options.har_path else None
         self._previewer: Previewer | None = None
+        self.writes = Driver(
+            connection, options, self._gate, self._tabs, self._settler, self._news, self._assess, self._perform
+        )
+        self._assessed: tuple[Command, Cause] | None = None
         self._turn = asyncio.Lock()
         self._downloads_before = 0  # finished before the last action
         self._last_press = Risk()
@@ -90,50 +100,16 @@ class BrowserSession:
         return self._tabs.loads + (self._previewer.loads if self._previewer else 0)
 
     async def observe(self) -> Observation:
-        async with self._turn:
-            # Asked first: a page that finishes in between is then doubted, and not trusted, in error.
-            asked = self._settler.cautions(await self._current())
-            cautions, (tab, snapshot) = await asyncio.gather(asked, self._look())
-            self._actor.note_seen(tab, snapshot)
-            if len(self._tabs.open) > 1:
-                await self._tabs.read_titles()
-            if tab.asks_for_login:
-                cautions.append(f"HTTP 401: {self._traffic.login_advice(tab.url)}.")
-            self._news.cautions = [self._vault.redact(caution) for caution in cautions]
-            return observation_of(
-                snapshot, tab, self._tabs, self._news, self._downloads.finished, self._downloads_before, self._options
-            )
+        return await self.writes.unless_held(self._observe(), self._as_last_seen)
 
     async def act(self, name: str, /, **args: Any) -> ActionResult:
-        async with self._turn:
-            self._news.wrote = False
-            try:
-                arguments = checked_arguments(name, args)
-                if name != "read":
-                    self._downloads_before = len(self._downloads.finished)
-                return await self._actor.act(name, arguments)
-            except (Refusal, ProtocolError, DialogOpen, SessionLost, PermissionError) as error:
-                failure = ActionResult.failure(clip(self._vault.redact(str(error)), 600))
-                return failure.model_copy(update={"wrote": self._news.wrote})
-            finally:
-                self._pending.end()
+        command = Command.model_construct(name=name, args=args)  # its arguments are checked when it runs
+        return await (self.writes.act(command) if self.writes.is_driven else self._perform(command))
 
     async def risk(self, command: Command) -> Risk:
-        async with self._turn:
-            tab, snapshot = await self._look()
-            try:
-                arguments = checked_arguments(command.name, command.args)
-                if tab.dialog and command.name == "dialog":
-                    answer = arguments.get("text")
-                    return dialog_risk(tab.dialog, arguments["accept"], answer, self._last_press, self._vault)
-                risk = await Assessor(tab, snapshot, self._vault).risk(command.name, arguments)
-            except (Refusal, DialogOpen):
-                return Risk(url=snapshot.url)  # the action would fail too
-            except ProtocolError:
-                return Risk(reason="its target could not be examined", url=snapshot.url)
-            if command.name in _MAY_RAISE_A_DIALOG:
-                self._last_press = risk
-            return risk
+        self._assessed = None
+        cause = await self.writes.unless_held(self._assess(command), lambda: None)
+        return cause.risk if cause else Risk(url=self._vault.redact(self._safe_url))
 
     async def preview(self, url: str) -> Preview | None:
         if self._previewer is None:
@@ -146,6 +122,10 @@ class BrowserSession:
 
     async def screenshot(self, *, refs: bool = False, small: bool = False) -> bytes:
         """May run beside an action, unless it draws refs."""
+        instead = partial(screenshots.blank, self._tabs.view, "A request is held.", small=small)
+        return await self.writes.unless_held(self._screenshot(refs=refs, small=small), instead)
+
+    async def _screenshot(self, *, refs: bool, small: bool) -> bytes:
         if refs:
             async with self._turn:
                 await self._look()
@@ -185,18 +165,31 @@ class BrowserSession:
             return checked(reply).get("value")
 
     async def save(self) -> dict[str, JsonValue]:
-        async with self._turn:
-            tab = await self._tabs.current()
-            login = await self._storage.read(tab)
-            self._note_address(tab, {}, "")
-            url = self._vault.redact(self._safe_url)
-            return Place(cookies=login.cookies, origins=login.origins, url=url, tab=tab.id).model_dump(mode="json")
+        """While a write is held, it is the page as it was before the action."""
+        login = await self.writes.unless_held(self._read_login(), lambda: None)
+        if login is None:
+            if not self.writes.is_frozen:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._storage.note(await self._tabs.current()), _STORAGE_SECONDS)
+            login = await self._storage.read(None)
+        redact, tab = self._vault.redact, await self._tabs.current()
+        answers = {
+            write: OldAnswer(status=answer.status, headers=list(answer.headers), text=redact(answer.text))
+            for write, answer in list(self.writes.holder.answers.items())[-_ANSWERS_KEPT:]
+            if answer.text is not None
+        }
+        url = redact(self._safe_url)
+        place = Place(cookies=login.cookies, origins=login.origins, url=url, tab=tab.id, answers=answers)
+        return place.model_dump(mode="json")
 
     async def restore(self, saved: dict[str, JsonValue]) -> bool:
         try:
             place = Place.model_validate(saved)
         except ValidationError:
             raise SetupError("The saved browser state is damaged, or from a newer version.") from None
+        for write, old in place.answers.items():
+            self.writes.holder.answers[write] = Answer(old.status, False, tuple(old.headers), old.text)
+        await self.writes.take_back()
         async with self._turn:
             spare = await self._tabs.current()
             if self._options.cdp_url and await self._tabs.adopt(place.tab):
@@ -215,6 +208,75 @@ class BrowserSession:
             await self._storage.note_all(tab)
             login = await self._storage.read(tab)
         await asyncio.to_thread(write_login, login, Path(path))
+
+    async def _observe(self) -> Observation:
+        async with self._turn:
+            # Asked first: a page that finishes in between is then doubted, and not trusted, in error.
+            asked = self._settler.cautions(await self._current())
+            cautions, (tab, snapshot) = await asyncio.gather(asked, self._look())
+            self._actor.note_seen(tab, snapshot)
+            if len(self._tabs.open) > 1:
+                await self._tabs.read_titles()
+            if tab.asks_for_login:
+                cautions.append(f"HTTP 401: {self._traffic.login_advice(tab.url)}.")
+            self._news.cautions = [self._vault.redact(caution) for caution in cautions]
+            return self._observation(tab, snapshot)
+
+    def _as_last_seen(self) -> Observation:
+        tab = next(tab for tab in self._tabs.open if self._tabs.is_active(tab))
+        return self._observation(tab, self._camera.last or Snapshot(self._vault.redact(tab.url)))
+
+    def _observation(self, tab: Tab, snapshot: Snapshot) -> Observation:
+        return observation_of(
+            snapshot, tab, self._tabs, self._news, self._downloads.finished, self._downloads_before, self._options
+        )
+
+    async def _perform(self, command: Command) -> ActionResult:
+        async with self._turn:
+            self._news.wrote = False
+            assessed, self._assessed = self._assessed, None
+            try:
+                arguments = checked_arguments(command.name, command.args)
+                if command.name != "read":
+                    self._downloads_before = len(self._downloads.finished)
+                if self.writes.is_driven and assessed and (facts := assessed[1].facts) and facts.submits:
+                    await self._storage.note(assessed[1].tab)  # the page will answer nothing while its form is held
+                return await self._actor.act(command.name, arguments)
+            except (Refusal, ProtocolError, DialogOpen, SessionLost, PermissionError) as error:
+                failure = ActionResult.failure(clip(self._vault.redact(str(error)), 600))
+                return failure.model_copy(update={"wrote": self._news.wrote})
+            finally:
+                self._pending.end()
+
+    async def _assess(self, command: Command) -> Cause:
+        """The guard has just asked about the command that is carried out, so that is kept."""
+        if self._assessed and self._assessed[0].name == command.name and self._assessed[0].args == command.args:
+            return self._assessed[1]
+        async with self._turn:
+            tab, snapshot = await self._look()
+            cause = Cause(command.name, command.args, tab, tab.documents, tab.url, snapshot)
+            assessor = Assessor(tab, snapshot, self._vault)
+            try:
+                arguments = checked_arguments(command.name, command.args)
+                if tab.dialog and command.name == "dialog":
+                    answer = arguments.get("text")
+                    cause.risk = dialog_risk(tab.dialog, arguments["accept"], answer, self._last_press, self._vault)
+                else:
+                    cause.risk, cause.facts = await assessor.risk(command.name, arguments), assessor.facts
+            except (Refusal, DialogOpen):
+                cause.risk = Risk(url=snapshot.url)  # the action would fail too
+            except ProtocolError:
+                cause.risk = Risk(reason="its target could not be examined", url=snapshot.url)
+            if command.name in _MAY_RAISE_A_DIALOG:
+                self._last_press = cause.risk
+            self._assessed = command, cause
+            return cause
+
+    async def _read_login(self) -> Login:
+        async with self._turn:
+            tab = await self._tabs.current()
+            self._note_address(tab, {}, "")
+            return await self._storage.read(tab)
 
     async def _current(self) -> Tab:
         if self._settler.has_moved_on(await self._tabs.current()):
@@ -236,7 +298,14 @@ class BrowserSession:
 
     def _note_address(self, tab: Tab, params: Message, _: str) -> None:
         is_loaded = tab.method == "GET" and not tab.main.failed and self._options.allowlist.allows(tab.url)
-        if is_loaded and self._tabs.is_active(tab) and tab.url != "about:blank" and not url_reason(tab.url):
+        is_settled = not self._news.standstill.is_on  # a page may show the next address before its write has left
+        if (
+            is_loaded
+            and is_settled
+            and self._tabs.is_active(tab)
+            and tab.url != "about:blank"
+            and not url_reason(tab.url)
+        ):
             self._safe_url = tab.url
 
     async def _open(self) -> None:
@@ -249,6 +318,9 @@ class BrowserSession:
                 await self._storage.write(await self._tabs.current(), login, self._options.start_url or "")
         except (ProtocolError, Refusal, DialogOpen, SessionLost) as error:
             raise SetupError(f"The browser cannot be set up: {error}") from None
+        if opened_for_the_agent.get():
+            await self.writes.hold(harmless=(), strictly=False)
+            self.writes.holder.start_url = self._options.start_url
         if self._options.start_url:
             result = await self.act("navigate", url=self._options.start_url)
             tab = await self._tabs.current()
@@ -259,6 +331,9 @@ class BrowserSession:
                 logging.getLogger("sira").warning("%s.", result.error)
 
     async def _close(self) -> None:
+        with suppress(SessionLost):
+            if self.writes.holder.waiting and self._options.cdp_url:  # its page would try again once we are gone
+                await self.writes.take_back()
         await self._downloads.finish_moving()
         if self._previewer:
             await self._previewer.aclose()

@@ -34,11 +34,13 @@ class Storage:
         self._connection, self._tabs, self._options, self._vault = connection, tabs, options, options.vault
         self._known: dict[str, OriginStorage] = {}  # also of origins that are no longer open
 
-    async def read(self, tab: Tab) -> Login:
+    async def read(self, tab: Tab | None) -> Login:
+        """Without a tab, web storage is as it was last noted."""
         cookies = [Cookie.model_validate(one) for one in (await self._connection.send("Storage.getCookies"))["cookies"]]
         if self._options.cdp_url or self._options.profile:  # the user's other logins are not ours to copy
             cookies = [cookie for cookie in cookies if _origins_of(cookie, self._tabs.origins)]
-        await self.note(tab)
+        if tab:
+            await self.note(tab)
         hidden = [cookie.model_copy(update={"value": self._hide(cookie.value)}) for cookie in cookies]
         return Login(cookies=hidden, origins=[one for one in self._known.values() if one.local or one.session])
 

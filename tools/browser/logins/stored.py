@@ -84,11 +84,20 @@ class Login(_Stored):
     origins: list[OriginStorage] = []
 
 
+class OldAnswer(_Stored):
+    """What a write was answered, for a rebuilt page that makes it again."""
+
+    status: int | None
+    headers: list[tuple[str, str]]
+    text: str
+
+
 class Place(Login):
     """A login, and where the session was."""
 
     url: str = ""
     tab: str = ""
+    answers: dict[str, OldAnswer] = {}  # by the write's id
 
 
 def read_login(source: Path | Login) -> Login:

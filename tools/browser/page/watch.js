@@ -16,12 +16,15 @@ const closedRoots = new WeakMap(); // host -> root
 const edited = new WeakSet(); // fields that were typed into
 const rejected = new Set(); // fields that failed native validation since the action began
 const restyled = []; // [element, attribute, value before], since the action began
-const timers = new Map(); // pending id -> {kind, delay}
+const timers = new Map(); // pending id -> {kind, delay, promptedIn}
 const firings = new Map(); // kind -> times fired since the last input
 const watch = {
   began: performance.now(),
   changes: 0,
   stirs: 0,
+  mutations: 0,
+  inputAt: -Infinity,
+  editedAt: -Infinity,
   inputs: 0,
   touched: false,
   routine: new Set(),
@@ -39,6 +42,7 @@ const listen = EventTarget.prototype.addEventListener;
 const observer = new MutationObserver((mutations) => {
   watch.changes++;
   watch.stirs++;
+  watch.mutations++;
   watch.onMutations?.(mutations);
   if (performance.now() - watch.fired?.at < 50 && addsElements(mutations)) {
     watch.grown = { ...watch.fired, again: watch.grown?.kind === watch.fired.kind };
@@ -76,12 +80,14 @@ const noteChange = () => watch.changes++;
 
 function noteEdit(event) {
   edited.add(event.target);
+  if (!event.target.closest?.('search,[role="search"],[type="search"]')) watch.editedAt = performance.now();
   noteInput();
 }
 
 function noteInput() {
   watch.touched = true;
   watch.inputs++;
+  watch.inputAt = performance.now();
   watch.changes++;
   firings.clear();
 }
@@ -144,7 +150,8 @@ for (const name of ["setTimeout", "setInterval"]) {
       }
     }
     const id = Reflect.apply(set, self, [fire, wait, ...rest]);
-    timers.set(id, { kind, delay });
+    const isPrompted = name === "setTimeout" && performance.now() - watch.inputAt < 1000 && !watch.running?.isRoutine;
+    timers.set(id, { kind, delay, promptedIn: isPrompted ? began : null });
     return id;
   });
 }

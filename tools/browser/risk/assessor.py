@@ -33,6 +33,7 @@ class Assessor:
     def __init__(self, tab: Tab, snapshot: Snapshot, vault: Vault) -> None:
         self._tab, self._snapshot, self._vault, self._redact = tab, snapshot, vault, vault.redact
         self._url = _without_tokens(snapshot.url)
+        self.facts: Facts | None = None  # of the target, once `risk` has run
 
     async def risk(self, name: str, args: dict[str, Any]) -> Risk:
         match name:
@@ -126,6 +127,7 @@ class Assessor:
         return risk
 
     def _risk(self, facts: Facts | None, reason: str | None) -> Risk:
+        self.facts = facts
         if not facts:
             return Risk(reason=reason, url=self._url)
         element = self._snapshot.elements.get(facts.ref or 0)

@@ -157,7 +157,7 @@ class Tab:
         while not reply.done():
             self._check()
             await asyncio.wait([reply, self._alarm], timeout=0.25, return_when=asyncio.FIRST_COMPLETED)
-            if self.navigation:
+            if self.navigation or self._news.standstill.is_on:
                 stall = None
                 await self.stop_if_overdue()
             elif not (reply.done() or self.dialog or self.gone or patient):
@@ -187,7 +187,7 @@ class Tab:
     async def stop_if_overdue(self) -> None:
         """While a document is awaited the browser holds back every command for the page."""
         navigation = self.navigation
-        if not navigation or time.monotonic() - navigation.began < self._timeout:
+        if not navigation or self._news.standstill.is_on or time.monotonic() - navigation.began < self._timeout:
             return
         self.navigation = None
         self.timed_out_in = None if navigation.method == "GET" else self.documents

@@ -66,6 +66,11 @@ class Pending:
     def end(self) -> None:
         self._acted_on = None
 
+    def restart(self) -> None:
+        for exchange in self._open.values():
+            if self.is_of_action(exchange) and not exchange.answered:
+                exchange.began = time.monotonic()
+
     def get(self, key: str) -> Exchange | None:
         return self._open.get(key)
 

@@ -64,6 +64,7 @@ class Settler:
         self._restless: str | None = None  # the document that never stops changing
         self._settled: str | None = None  # the last one that was waited for
         self._doubts_signs_until = 0.0  # a spinner that outlasts this is taken for decoration
+        self._restarts = 0
 
     async def begin(self, tab: Tab) -> None:
         """Only what starts after this call is waited for."""
@@ -72,16 +73,27 @@ class Settler:
         if not tab.dialog and not tab.gone:
             await asyncio.gather(*(self._ask(tab, "begin", frame.id) for frame in tab.live_frames()))
 
+    def restart(self) -> None:
+        """The time that a request was held does not count against its server."""
+        self._restarts += 1
+        self._pending.restart()
+        for tab in self._tabs.open:
+            if tab.navigation:
+                tab.navigation.began = time.monotonic()
+
     def has_moved_on(self, tab: Tab) -> bool:
         """The page has set off by itself since it was last waited for."""
         return bool(tab.navigation) or (tab.main.context != self._settled and not tab.dialog and not tab.gone)
 
     async def settle(self) -> None:
         began = looked = time.monotonic()
-        document, documents, clock = None, 0, _Clock(self._timeout)
+        document, documents, clock, restarts = None, 0, _Clock(self._timeout), self._restarts
         while True:
             tab = await self._tabs.current()
             states = await self._unrest(tab)
+            if await self._news.standstill.wait() or self._restarts != restarts:
+                began, restarts, clock = time.monotonic(), self._restarts, _Clock(self._timeout)
+                continue
             if tab.dialog or (tab.gone and self._tabs.is_active(tab)):
                 return
             now = time.monotonic()

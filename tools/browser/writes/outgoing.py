@@ -20,6 +20,7 @@ class Cause:
     args: Mapping[str, Any]
     tab: Tab
     documents: int  # the tab's, by then
+    url: str  # likewise, as it is
     before: Snapshot | None
     facts: Facts | None = None  # of its target
     risk: Risk = field(default_factory=Risk)  # with a reason if the control's words say that it commits

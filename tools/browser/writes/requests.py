@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, cast
@@ -89,6 +90,7 @@ class Interceptor:
         self._connection, self._tabs, self._take = connection, tabs, take
         self._taken: dict[str, PausedRequest] = {}
         self._announced: set[str] = set()  # beacons that the page has made and the browser has not paused yet
+        self._paused_beacons = deque[str](maxlen=100)  # the two events come in either order
         tabs.on("Network.requestWillBeSent", lambda _, params, __: self._announce(params))
         tabs.on("Network.loadingFailed", lambda _, params, __: self._failed(params))
 
@@ -98,6 +100,8 @@ class Interceptor:
             if request := self._taken.get(params["requestId"]):
                 self._connection.start(request.hear(params))
             return request is not None
+        if params["resourceType"] == "Ping":
+            self._paused_beacons.append(params.get("networkId", ""))
         self._announced.discard(params.get("networkId", ""))
         outgoing = self._outgoing(params)
         if earlier := self._taken.get(params.get("redirectedRequestId", "")):
@@ -123,7 +127,8 @@ class Interceptor:
         self._announced.clear()
 
     def _announce(self, params: Message) -> None:
-        if params.get("type") == "Ping" and params["request"]["url"].startswith("http"):
+        is_beacon = params.get("type") == "Ping" and params["request"]["url"].startswith("http")
+        if is_beacon and params["requestId"] not in self._paused_beacons:
             self._announced.add(params["requestId"])
 
     def _failed(self, params: Message) -> None:

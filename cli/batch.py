@@ -31,17 +31,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
+    from ..runner.addresses import hider_of
     from ..runner.batch.dispatch import open_batch
     from ..runner.batch.tasks import read_tasks
 
     tasks = read_tasks(args.file, goal=args.goal, url=args.url, data=pairs(args.data, "--data"), sheet=args.sheet)
+    vault = hider_of(job_from(args, ""))
     if args.list:
-        _list(tasks, as_json=args.json)
+        _list([task.hidden(vault) for task in tasks], as_json=args.json)
         return 0
     job, folder = _checked_job(args), args.out or Path("outputs", args.file.stem)
     if args.file.resolve() in (folder.resolve() / name for name in ("results.csv", "results.jsonl", "batch.json")):
         raise SetupError(f"The results would overwrite {args.file}: choose another folder with --out.")
-    with open_batch(tasks, folder, redo=args.redo) as batch:
+    with open_batch(tasks, folder, redo=args.redo, vault=vault) as batch:
+        vault.warn_of_short_ones()
         _watch(batch, job, args, total=len(tasks))
     return _conclude(batch, folder, as_json=args.json)
 

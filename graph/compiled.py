@@ -7,6 +7,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from copy import copy
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, cast, overload
 
 from langchain_core.runnables import RunnableConfig, ensure_config
@@ -17,11 +18,13 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, StateSnapshot
 
 from ..errors import SetupError
-from ..runtime.context import Context, context_of, hider, passed_on
+from ..journal.events import Started
+from ..runtime.context import Context, completed, context_of, hider, passed_on
 from ..runtime.inputs import without_secrets
+from ..runtime.logbook import recorded
 from ..runtime.parts import Parts
 from ..runtime.visit import Visit
-from ..state import Input, Output, State
+from ..state import Input, Output, Scope, State
 from ..tools.caller import current_runtime, off_the_loop
 from .binding import PLANNING_KEY, TOOL_URL_KEY, VISIT_KEY
 from .checkpoints import saver_in, storing_plainly
@@ -75,7 +78,7 @@ class Agent(CompiledStateGraph[State, Context, Any, Output]):
         graph, config = self._storing_plainly(config)
         input, visit = self._prepare(input, config, options)
         if _goes_on(input, graph, config, visit):
-            _check_resumable(input, graph.get_state(config))
+            self._check_resumable(input, graph.get_state(config), options["context"])
         chunks, context = cast(Generator[Any], graph.stream(input, config, **options)), copy_context()
         # On Ctrl-C LangGraph waits for the node at work, so it runs in a thread and this one tells the node to stop.
         thread = ThreadPoolExecutor(1, "sira-graph")
@@ -96,7 +99,8 @@ class Agent(CompiledStateGraph[State, Context, Any, Output]):
         graph, config = self._storing_plainly(config)
         input, visit = self._prepare(input, config, options)
         if _goes_on(input, graph, config, visit):
-            _check_resumable(input, await graph.aget_state(config))
+            snapshot = await graph.aget_state(config)
+            await off_the_loop(partial(self._check_resumable, input, snapshot, options["context"]))
         chunks = graph.astream(input, config, **options)
         try:
             async for chunk in chunks:
@@ -138,12 +142,29 @@ class Agent(CompiledStateGraph[State, Context, Any, Output]):
         host, configurable = current_runtime(), config.setdefault("configurable", {})
         options["context"] = passed_on(options.get("context"))
         vault = hider(context_of(options["context"] or host.context), self.parts.vault)
+        if isinstance(given, dict):
+            vault.warn_of_short_ones()
         is_embedded = host.execution_info is not None
         is_heard = is_embedded or "custom" in (options.get("stream_mode") or self.stream_mode)
         visit = Visit(self.parts, is_heard=is_heard, is_embedded=is_embedded, tool_url=configurable.get(TOOL_URL_KEY))
         configurable |= {VISIT_KEY: visit, PLANNING_KEY: None, TOOL_URL_KEY: None}
         config["recursion_limit"] = sys.maxsize // 2  # every cycle has its own limit, and a host chain would impose 25
         return without_secrets(given, vault), visit
+
+    def _check_resumable(self, given: Any, snapshot: StateSnapshot, context: object) -> None:
+        if not snapshot.values.get("messages") and not snapshot.tasks:
+            raise SetupError("There is nothing to resume: this thread has no run, so it is not paused.")
+        if given is None:
+            return
+        if not snapshot.tasks:
+            raise SetupError("There is nothing to resume: this thread's run has ended, and is not paused.")
+        # LangGraph stores a reply before any node runs, and a secret that this call lacks could not be hidden in it.
+        caller, run_id = context_of(context or current_runtime().context), snapshot.values.get("run_id")
+        completed(caller, Scope.model_validate(snapshot.values.get("context") or {}))
+        events = recorded(run_id, self.store, level=False) if run_id else []
+        needed = {name for event in events if isinstance(event, Started) for name in event.secrets}
+        if missing := sorted(needed - set(hider(caller, self.parts.vault).offered)):
+            raise SetupError(f"Secrets are not stored, and this agent lacks {', '.join(missing)}: give them again.")
 
 
 def _goes_on(given: Any, graph: Graph, config: RunnableConfig, visit: Visit) -> bool:
@@ -153,13 +174,6 @@ def _goes_on(given: Any, graph: Graph, config: RunnableConfig, visit: Visit) -> 
     if is_resume and not has_saver:
         raise SetupError("There is nothing to resume: a run can pause only if the agent has a checkpointer.")
     return has_saver and (is_resume or given is None) and not visit.is_embedded
-
-
-def _check_resumable(given: Any, snapshot: StateSnapshot) -> None:
-    if not snapshot.values.get("messages") and not snapshot.tasks:
-        raise SetupError("There is nothing to resume: this thread has no run, so it is not paused.")
-    if given is not None and not snapshot.tasks:
-        raise SetupError("There is nothing to resume: this thread's run has ended, and is not paused.")
 
 
 def _abandon_unless_paused(visit: Visit, error: BaseException) -> None:

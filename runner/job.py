@@ -1,12 +1,16 @@
 """A task as plain data, so that it can be stored with its run and sent to another process."""
 
-from pydantic import JsonValue
+from typing import Literal
+
+from pydantic import Field, JsonValue
 
 from ..state import Record
 
+FORMAT_VERSION = 2
+
 
 class Job(Record):
-    version: int = 1
+    version: int = Field(default=FORMAT_VERSION, le=FORMAT_VERSION)
     goal: str
     url: str | None = None
     data: dict[str, str] = {}
@@ -20,3 +24,4 @@ class Job(Record):
     replay_of: str | None = None  # the folder of the run to repeat
     yes: bool = False
     browser: dict[str, JsonValue] = {}  # keywords of Browser
+    concealed: dict[str, Literal["plain", "encoded"]] = {}  # the secrets taken out of its addresses, and their spelling

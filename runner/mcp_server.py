@@ -20,6 +20,8 @@ from ..journal.report import report as report_of
 from ..journal.store import JOURNAL_FILE, new_run_id, read_journal, run_folder
 from ..runtime.visit import close_paused
 from ..state import Decision, Request, Result
+from ..tools.browser.traffic.allowlist import with_scheme
+from ..tools.secrets import origin_of
 from .job import Job
 from .run import resume_run, run_job
 from .setup import agent_arguments
@@ -139,7 +141,7 @@ def _pinned(secret: str, url: str | None) -> str:
     """A secret follows the start URL, which here the caller chooses: so its origin is fixed first."""
     if "@" not in secret and "=" not in secret and not url:
         raise SetupError(f"Say where the secret may be typed: --secret {secret}@https://example.com, or give --url.")
-    return secret if "@" in secret else f"{secret}@{url}"
+    return secret if "@" in secret else f"{secret}@{origin_of(with_scheme(url or ''))}"
 
 
 def _known(run_id: str) -> str:

@@ -10,6 +10,7 @@ from ..journal.store import find_run
 from ..models.choice import reasoner_for
 from ..state import Result
 from ..tools.environment import Environment
+from .addresses import restored
 from .job import Job
 from .replay.reasoner import Replayer
 from .replay.script import load_script
@@ -35,7 +36,7 @@ def replay(
         raise SetupError("replay() takes no checkpointer: decide with `approve`, or use `sira replay`.")
     job = replay_job(run, data or {})
     if environment is None:
-        environment = agent_arguments(job)["environment"]
+        environment = agent_arguments(restored(job))["environment"]
     replayer = Replayer(load_script(Path(job.replay_of or ""), job.data), lambda: reasoner_for(model))
     options.setdefault("settings", job.settings)
     agent = create_sira(replayer, environment, **options)

@@ -24,8 +24,9 @@ from ..journal.events import Event, Finished
 from ..journal.store import JOURNAL_FILE, find_run, new_run_id, read_journal, run_folder
 from ..runtime.visit import close_paused
 from ..state import Decision, Move, Record, Request, Result
+from .addresses import KeptPasswords, concealed, restored
 from .database import JOB_FILE, database, fetch_run, shared_store
-from .job import Job
+from .job import FORMAT_VERSION, Job
 from .setup import agent_arguments
 
 _CHECKPOINT_FILE = "checkpoints.sqlite"
@@ -53,12 +54,14 @@ def run_job(
     """With `keep_browser`, a paused run's browser stays open for `resume_run` in this process."""
     if not job.goal.strip():
         raise SetupError("No goal was given: say what the agent should do.")
+    job = restored(job)
     arguments = agent_arguments(job)
     agent = create_sira(**arguments)
     folder = run_folder(run_id or new_run_id())
     redact = arguments["environment"].vault.redact
-    job = job.model_copy(
-        update={"goal": redact(job.goal), "data": {key: redact(text) for key, text in job.data.items()}}
+    data = {key: redact(text) for key, text in job.data.items()}
+    job, passwords = concealed(
+        job.model_copy(update={"version": FORMAT_VERSION, "goal": redact(job.goal), "data": data})
     )
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -68,6 +71,7 @@ def run_job(
         raise SetupError(f"Cannot write to {folder}: {error.strerror}. Set SIRA_HOME to another folder.") from None
     if store := shared_store():
         Archive(store, "runs", folder.name).write(JOB_FILE, job.model_dump_json(indent=2))
+    KeptPasswords(folder.name, store).keep(passwords)
     return _drive(agent, job, folder, None, on_event, person or Person(), keep_browser)
 
 
@@ -91,7 +95,7 @@ def resume_run(
     job = stored_job(folder)
     if job is None:
         raise SetupError("This run was started from Python: resume it there, with its checkpointer.")
-    job = change(job) if change else job
+    job = restored(change(job) if change else job, KeptPasswords(folder.name, shared_store()).read())
     agent = create_sira(**agent_arguments(job))
     return _drive(agent, job, run_folder(folder.name), decision, on_event, person or Person(), keep_browser)
 
@@ -127,6 +131,7 @@ def _drive(
                 snapshot = agent.get_state(config)
                 result: Result = snapshot.values["result"]
                 if not snapshot.interrupts:
+                    KeptPasswords(folder.name, shared_store()).forget()
                     return result
                 request = Request.model_validate(snapshot.interrupts[0].value)
                 if (decision := person.decide(request)) is None:

@@ -11,10 +11,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from ..errors import SetupError
 from ..state import Scope
-from ..tools.secrets import Secret, Vault
+from ..tools.secrets import NOWHERE, URL_PASSWORD, Secret, Vault, without_password
 from ..world.elements import digest
-
-_NOWHERE = "https://nowhere.invalid"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +63,9 @@ def passed_on(given: object) -> object:
 
 def hider(context: Context, vault: Vault) -> Vault:
     """A vault for redacting alone, which needs no start URL."""
-    return vault.extended(context.secrets, _NOWHERE) if context.secrets else vault
+    password = without_password(context.start_url or "")[1]
+    anywhere = NOWHERE.replace("//", f"//:{password}@") if password else NOWHERE
+    return vault.extended(context.secrets or {}, anywhere) if context.secrets or password else vault
 
 
 def scope_of(context: Context, vault: Vault, tool_url: str | None) -> Scope:
@@ -93,11 +93,13 @@ def completed(context: Context, run: Scope) -> Context:
             f"Secrets are not stored, and this call lacks {', '.join(missing)}: "
             "pass context=Context(secrets=...) again."
         )
+    if context.start_url is None and f"{{{{{URL_PASSWORD}}}}}" in (run.start_url or ""):
+        raise SetupError("The password in a start URL is not stored: pass context=Context(start_url=...) again.")
     # The graph's own login must not stand in for the caller's.
     login: Any = {} if run.login and context.storage_state is None else context.storage_state
     return replace(
         context,
-        start_url=run.start_url,
+        start_url=context.start_url or run.start_url,
         storage_state=login,
         allowed_domains=run.allowed_domains,
         namespace=run.namespace,

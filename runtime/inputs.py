@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 from langchain_core.messages import convert_to_messages
 from langgraph.types import Command
+from pydantic import BaseModel
 
 from ..state import Decision
 from ..tools.secrets import Vault
+
+_KINDS = (*get_args(Decision.model_fields["type"].annotation), "respond")
 
 
 def without_secrets(given: Any, vault: Vault) -> Any:
@@ -32,15 +35,26 @@ def without_secrets(given: Any, vault: Vault) -> Any:
         clean["data"] = {key: vault.redact(str(value)) for key, value in cast(dict[str, Any], data).items()}
     if isinstance(belief := clean.get("belief"), str):
         clean["belief"] = vault.redact(belief)
+    if "decision" in clean:
+        clean["decision"] = _reply(clean["decision"], vault)
     return clean
 
 
 def _reply(value: Any, vault: Vault) -> Any:
     if isinstance(value, Decision):
-        value = value.model_dump()
+        return Decision.model_validate(_reply(value.model_dump(), vault))
     if isinstance(value, Mapping):
         items = cast(Mapping[str, Any], value).items()
-        return {key: each if key == "type" else _reply(each, vault) for key, each in items}
-    if isinstance(value, list):
+        return {key: each if _is_ours(key, each) else _reply(each, vault) for key, each in items}
+    if isinstance(value, list | tuple):
         return [_reply(each, vault) for each in cast(list[Any], value)]
-    return vault.redact(value) if isinstance(value, str) else value
+    if isinstance(value, BaseModel):
+        return value if (clean := _reply(value.model_dump(), vault)) == value.model_dump() else clean
+    if isinstance(value, str | int | float) and (text := vault.redact(str(value))) != str(value):
+        return value if isinstance(value, bool) else text
+    return cast(Any, value)
+
+
+def _is_ours(key: str, value: object) -> bool:
+    """A kind of decision or a request's id, which a short secret must not garble."""
+    return key == "request" or (key == "type" and value in _KINDS)

@@ -12,6 +12,7 @@ from ...errors import SetupError
 from ...journal.events import Acting
 from ...journal.store import JOURNAL_FILE, read_journal, run_folder
 from ...settings import sira_home
+from ...tools.secrets import Vault
 from ..database import database, fetch_run
 from ..job import Job
 from .ledger import Ledger, new_id
@@ -24,14 +25,15 @@ Redo = Literal["failed", "all"]
 
 
 class Batch:
-    def __init__(self, tasks: Sequence[Task], folder: Path, redo: Redo | None) -> None:
-        ledger, earlier = Ledger(folder), read_results(folder)
+    def __init__(self, tasks: Sequence[Task], folder: Path, redo: Redo | None, vault: Vault) -> None:
+        ledger, earlier = Ledger(folder, vault), read_results(folder)
+        self._vault = vault
         self._tasks: dict[str, Task] = {}
         self._results: dict[str, TaskResult] = {}
         self.held_back: list[Task] = []  # failed, but not started again: they did something that cannot be undone
         dropped: set[str] = set()
         for run_id, task in zip(ledger.match(tasks), tasks, strict=True):
-            result = earlier.pop(run_id).judged(task) if run_id in earlier else None
+            result = self._judged(earlier.pop(run_id), task) if run_id in earlier else None
             if redo == "all" or (result and self._deserves_new_run(task, result, redo)):
                 dropped.add(run_id)
                 run_id, result = new_id(), None
@@ -39,7 +41,7 @@ class Batch:
             if result and result.status != "paused" and result.run_dir:
                 self._results[run_id] = result
         self.skipped = len(self._results)
-        self._departed = [result.model_copy(update={"row": None}) for result in earlier.values()]
+        self._departed = [result.hidden(vault).model_copy(update={"row": None}) for result in earlier.values()]
         self._files = ResultFiles(folder, list(tasks[0].data))
         ledger.save(self._tasks, dropped=dropped)
         self._write_all()
@@ -55,7 +57,7 @@ class Batch:
         home.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=home, prefix=".batch-") as witness:
             orders = [
-                Order(_job_for(task, job), run_id, home, Path(witness.name), in_database)
+                Order(_job_for(task, job, self._vault), run_id, home, Path(witness.name), in_database)
                 for run_id, task in self._tasks.items()
                 if run_id not in self._results
             ]
@@ -63,11 +65,14 @@ class Batch:
                 with closing(run_all(carry_out, orders, workers=workers, ray=ray)) as finished:
                     for done in finished:
                         run_id = done.item.run_id
-                        self._results[run_id] = (done.value or _unfinished(done)).judged(self._tasks[run_id])
+                        self._results[run_id] = self._judged(done.value or _unfinished(done), self._tasks[run_id])
                         self._files.add(self._results[run_id])
                         yield self._results[run_id]
             finally:
                 self._write_all()
+
+    def _judged(self, result: TaskResult, task: Task) -> TaskResult:
+        return result.hidden(self._vault.extended({}, task.url)).judged(task.hidden(self._vault))
 
     def _deserves_new_run(self, task: Task, result: TaskResult, redo: Redo | None) -> bool:
         failed = redo == "failed" and not result.passed and result.status != "paused"
@@ -83,20 +88,22 @@ class Batch:
 
 
 @contextmanager
-def open_batch(tasks: Sequence[Task], folder: Path, *, redo: Redo | None = None) -> Generator[Batch]:
+def open_batch(
+    tasks: Sequence[Task], folder: Path, *, redo: Redo | None = None, vault: Vault | None = None
+) -> Generator[Batch]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock", timeout=0):
-            yield Batch(tasks, folder, redo)
+            yield Batch(tasks, folder, redo, vault or Vault())
     except Timeout:
         raise SetupError(f"Another batch is writing to {folder}: wait for it, or choose another --out.") from None
     except OSError as error:
         raise SetupError(f"Cannot write to {error.filename or folder}: {error.strerror}.") from None
 
 
-def _job_for(task: Task, job: Job) -> Job:
-    data = {name: value for name, value in task.data.items() if value}
-    return job.model_copy(update={"goal": task.goal, "url": task.url, "data": data})
+def _job_for(task: Task, job: Job, vault: Vault) -> Job:
+    data = {name: vault.redact(value) for name, value in task.data.items() if value}
+    return job.model_copy(update={"goal": vault.redact(task.goal), "url": task.url, "data": data})
 
 
 def _unfinished(done: Done[Order, TaskResult]) -> TaskResult:

@@ -8,9 +8,10 @@ from pathlib import Path
 from ...errors import SetupError
 from ...files import write_atomically
 from ...state import Record
-from .tasks import Task
+from ...tools.secrets import Vault
+from .tasks import Task, hidden_url
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FILE = "batch.json"
 
 
@@ -19,14 +20,20 @@ class _Entry(Record):
     url: str
     data: dict[str, str]
 
+    def hidden(self, vault: Vault) -> "_Entry":
+        data = {name: vault.redact(value) for name, value in self.data.items()}
+        return _Entry(goal=vault.redact(self.goal), url=hidden_url(self.url, vault), data=data)
+
 
 class _Stored(Record):
     version: int = FORMAT_VERSION
     runs: dict[str, _Entry] = {}
+    secrets: list[str] = []  # the names of those whose values the sheet holds
 
 
 class Ledger:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, vault: Vault | None = None) -> None:
+        self._vault = vault or Vault()
         self._path = folder / _FILE
         try:
             stored = _Stored.model_validate_json(self._path.read_bytes()) if self._path.exists() else _Stored()
@@ -34,7 +41,12 @@ class Ledger:
             stored = None
         if stored is None or stored.version > FORMAT_VERSION:
             raise SetupError(f"{self._path} is damaged, or comes from a newer sira: choose another folder with --out.")
-        self._runs = dict(stored.runs)
+        if missing := sorted(set(stored.secrets) - set(self._vault.names)):  # its rows would pass for new ones
+            raise SetupError(
+                f"This batch's rows held the secret {missing[0]}: give --secret {missing[0]} again, or another --out."
+            )
+        self._runs = {run_id: entry.hidden(self._vault) for run_id, entry in stored.runs.items()}  # format 1 hid none
+        self._secrets = set(stored.secrets)
 
     def match(self, tasks: Sequence[Task]) -> list[str]:
         """A run id for each task: the one that it had before, else a new one. Identical rows get one each."""
@@ -49,7 +61,7 @@ class Ledger:
                 if compared is None or (entry.data.keys() != columns and columns.intersection(entry.data) == compared):
                     queues[_key(entry, compared)].append(run_id)
             for index, task in enumerate(tasks):
-                if index not in found and (queue := queues.get(_key(task, compared))):
+                if index not in found and (queue := queues.get(_key(task.hidden(self._vault), compared))):
                     found[index] = queue.popleft()
                     del free[found[index]]
         return [found.get(index) or new_id() for index in range(len(tasks))]
@@ -58,7 +70,12 @@ class Ledger:
         """Before any of them starts. Rows that left the file stay known, since they may come back."""
         absent = {run_id: entry for run_id, entry in self._runs.items() if run_id not in runs and run_id not in dropped}
         present = {run_id: _Entry(goal=task.goal, url=task.url, data=task.data) for run_id, task in runs.items()}
-        write_atomically(self._path, _Stored(runs=present | absent).model_dump_json())
+        hidden = {run_id: entry.hidden(self._vault) for run_id, entry in present.items()}
+        before, after = (_Stored(runs=entries).model_dump_json() for entries in (present, hidden))
+        held = {name for name in self._vault.names if after.count(f"{{{{{name}}}}}") > before.count(f"{{{{{name}}}}}")}
+        write_atomically(
+            self._path, _Stored(runs=hidden | absent, secrets=sorted(self._secrets | held)).model_dump_json()
+        )
 
 
 def new_id() -> str:

@@ -3,6 +3,7 @@
 `ProcessPoolExecutor` will not do: one dead worker fails all its running items, and its workers outlive a killed parent.
 """
 
+import logging
 import multiprocessing
 import os
 import pickle
@@ -92,6 +93,7 @@ def _serve(pipe: Connection) -> None:
     if sys.platform != "win32":
         # Ctrl-C then reaches the parent alone, and one signal reaches all that this worker starts.
         os.setpgid(0, 0)
+    logging.getLogger("sira.secrets").disabled = True  # the batch has warned once for all its tasks
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     parent = cast(BaseProcess, multiprocessing.parent_process())
     threading.Thread(target=_follow, args=(parent,), daemon=True).start()

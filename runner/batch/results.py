@@ -12,7 +12,8 @@ from urllib.parse import unquote
 from ...errors import SetupError
 from ...files import append_line, whole_lines, write_atomically
 from ...state import Result
-from .tasks import Expected, Task
+from ...tools.secrets import Vault
+from .tasks import Expected, Task, hidden_url
 
 FORMAT_VERSION = 1
 JSON_FILE, CSV_FILE = "results.jsonl", "results.csv"
@@ -35,6 +36,19 @@ class TaskResult(Result):
     passed: bool = False
     unmet: list[str] = []
     seconds: float = 0.0
+
+    def hidden(self, vault: Vault) -> "TaskResult":
+        """What came from the sheet, or from an error about it."""
+        return self.model_copy(
+            update={
+                "goal": vault.redact(self.goal),
+                "start_url": hidden_url(self.start_url, vault),
+                "url": hidden_url(self.url, vault),
+                "data": {name: vault.redact(value) for name, value in self.data.items()},
+                "reason": vault.redact(self.reason),
+                "unmet": [*map(vault.redact, self.unmet)],
+            }
+        )
 
     def judged(self, task: Task) -> "TaskResult":
         unmet = _unmet(task.expected, self)

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from ...errors import SetupError
 from ...files import read_text
 from ...state import Record, Status
+from ...tools.secrets import Vault, without_password
 from .delimited import read_delimited
 from .documents import read_json_lines, read_yaml
 from .rows import MAX_BYTES, Row, RowError, column_name
@@ -31,6 +32,21 @@ class Task(Record):
     url: str
     data: dict[str, str] = {}  # every data column of the file, empty ones too
     expected: Expected = Expected()
+
+    def hidden(self, vault: Vault) -> "Task":
+        """As it may be shown and stored."""
+        expected = {"texts": [*map(vault.redact, self.expected.texts)], "url": hidden_url(self.expected.url, vault)}
+        return Task(
+            row=self.row,
+            goal=vault.redact(self.goal),
+            url=hidden_url(self.url, vault),
+            data={name: vault.redact(value) for name, value in self.data.items()},
+            expected=self.expected.model_copy(update=expected),
+        )
+
+
+def hidden_url(url: str, vault: Vault) -> str:
+    return without_password(vault.redact(url))[0]
 
 
 def read_tasks(

@@ -10,7 +10,8 @@ from ...journal.store import find_run, read_journal
 from ...state import Result, Step
 from ...tools.browser.acting import formats, markup
 from ...tools.browser.acting.addresses import absolute_url
-from ...tools.secrets import origin_of
+from ...tools.secrets import URL_PASSWORD, origin_of, without_password
+from ..addresses import concealed
 from ..job import Job
 from ..run import stored_job
 from .lines import step_lines
@@ -35,16 +36,19 @@ def export(run: str | Path | Result) -> str:
         raise SetupError(f"Only a solved run can be exported, and {folder.name} has not ended.")
     if end.result.status != "success":
         raise SetupError(f"Only a solved run can be exported, and {folder.name} ended as {end.result.status}.")
-    job = stored_job(folder) or Job(goal=task.goal)
+    job, _ = concealed(stored_job(folder) or Job(goal=task.goal))  # an earlier release stored its addresses whole
     start = absolute_url(job.url, "") if job.url else next(e.url for e in events if isinstance(e, Observed))
     if not start.startswith(("http:", "https:", "file:", "about:")):
         raise SetupError(f"Only a run in a browser can be exported, and {folder.name} began at {start}.")
+    if "{{" in origin_of(start):
+        raise SetupError("This run cannot be exported: the host that it began at is a secret.")
+    start = without_password(start)[0]
     steps = [event.record for event in events if isinstance(event, Acted)]
     quotes = [each.quote for each in end.result.evidence if not each.url.startswith("tool:")]
     body = [*step_lines(start, steps, job), "", 'site.step("Check the outcome")']
     body += [f"site.expect({quote!r})" for quote in quotes]
     imports, player = _player_parts()
-    secrets = {name: _origins(name, steps, start, job) for name in task.secrets if _is_in(name, body)}
+    secrets = {name: _origins(name, steps, start, job) for name in [*task.secrets, URL_PASSWORD] if _is_in(name, body)}
     return "\n".join(
         [
             _HEADER,
@@ -87,4 +91,4 @@ def _origins(secret: str, steps: Sequence[Step], start: str, job: Job) -> list[s
     given = [spec.partition("@")[2] or start for spec in job.secrets if spec.partition("@")[0] == secret]
     used = [step for step in steps if step.result.ok and _is_in(secret, [str(step.command)])]
     urls = given or [step.url_after if step.command.name == "navigate" else step.url for step in used]
-    return sorted({origin_of(url) for url in urls})
+    return sorted({origin_of(url) for url in [*urls, *([start] if _is_in(secret, [start]) else [])]})

@@ -8,10 +8,11 @@ import psutil
 import pytest
 
 from sira.bench.local_cluster import local_cluster
+from sira.runner.batch.attempt import attempt
 from sira.runner.batch.pool import Done
 from sira.runner.database import fetch_run
 from support.chores import is_gone, until
-from support.command import sira_here
+from support.command import files_holding, sira_here
 from support.model import FakeModel, do, finish
 from support.shop import buyer, orders, stock
 from support.site import redirect
@@ -45,10 +46,13 @@ def batch(site, model, tmp_path, capfd):
 
 def work_in_this_process(monkeypatch):
     """Where the workers are not what is tested, this saves the seconds that each takes to import."""
-    monkeypatch.setattr(
-        "sira.runner.batch.dispatch.run_all",
-        lambda work, items, **_: (Done(item, work(item), None, 1) for item in items),
-    )
+
+    def run_all(work, items, **_):
+        for item in items:
+            outcome = attempt(work, item)
+            yield Done(item, outcome.value, outcome.error, 1)
+
+    monkeypatch.setattr("sira.runner.batch.dispatch.run_all", run_all)
 
 
 def kill_workers():
@@ -86,6 +90,26 @@ def test_a_batch_is_run_judged_and_taken_up_again(batch, site, model, tmp_path, 
     fourth = batch("goal,expect\nBuy for Ada,Refunded\nFly to Mars\n", "--yes", "--redo", "failed")
     assert "row 2 is not started again" in fourth.err and len(orders(site)) == 1
     assert fourth.rows[1]["run_id"] != first.rows[2]["run_id"]
+
+
+def test_secrets_in_a_sheet_reach_no_result_and_its_rows_stay_known(batch, site, model, home, tmp_path, monkeypatch):
+    work_in_this_process(monkeypatch)
+    monkeypatch.setenv("KEY", "zq7-walrus")
+    url = site.url("/order?key=zq7-walrus").replace("//", "//ada:zq7-narwhal@")
+    text = f"goal,url,key,expect\nBuy for Ada with zq7-walrus,{url},zq7-walrus,zq7-walrus\nPrice,ftp{url[4:]}\n"
+    first = batch(text, "--secret", "KEY")
+    assert [row["status"] for row in first.rows] == ["paused", "failed"] and "zq7" not in first.err
+    assert "zq7" not in batch(text, "--secret", "KEY", "--list").out
+    assert "give --secret KEY again" in batch(text, "--yes").err
+
+    # As the first release stored it.
+    ledger = tmp_path / "out" / "batch.json"
+    runs = ledger.read_text().replace("{{KEY}}", "zq7-walrus").replace("{{URL_PASSWORD}}", "zq7-narwhal")
+    ledger.write_text(json.dumps({"version": 1, "runs": json.loads(runs)["runs"]}))
+    second = batch(text, "--secret", "KEY", "--yes")
+    assert (second.rows[0]["run_id"], second.rows[0]["status"]) == (first.rows[0]["run_id"], "success")
+    assert (len(orders(site)), second.rows[0]["data"]) == (1, {"key": "{{KEY}}"})
+    assert files_holding(tmp_path, "zq7") == ["tasks.csv"]
 
 
 def test_a_dead_workers_task_goes_on_and_never_orders_twice(batch, site, model):

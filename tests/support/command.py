@@ -63,6 +63,12 @@ def _run_quietly(args, env):
     sys.exit(main(args))
 
 
+def files_holding(folder, *needles):
+    needles = [each if isinstance(each, bytes) else each.encode() for each in needles]
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return [path.name for path in files if any(needle in path.read_bytes() for needle in needles)]
+
+
 def processes_using(folder):
     """Those whose command line names the folder: give a browser a TMPDIR of its own to find it."""
     return [

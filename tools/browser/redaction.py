@@ -24,7 +24,8 @@ def shown_value(value: str, vault: Vault, *, is_password: bool) -> str:
     """A field's value. A field may have regrouped a secret, as it does the digits of a card."""
     value = vault.redact(value)
     for name, secret in zip(vault.names, vault.values, strict=True):
-        if len(_bare(secret)) >= _SHORTEST_REGROUPED and _bare(secret) in _bare(_PLACEHOLDERS.sub("", value)):
+        regrouped = vault.bounded(name, r"[\W_]*".join(map(re.escape, _bare(secret))))
+        if len(_bare(secret)) >= _SHORTEST_REGROUPED and re.search(regrouped, _PLACEHOLDERS.sub("", value).casefold()):
             return f"{{{{{name}}}}}"
     return "•" * min(len(value), 40) if is_password and not _PLACEHOLDERS.fullmatch(value) else value
 

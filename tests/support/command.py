@@ -42,13 +42,18 @@ def sira_here(capfd, *args):
     return Ran(code, *capfd.readouterr())
 
 
-def sira_forked(*args, **env):
-    """A started process of its own, forked from one that has done the slow imports."""
+def forking():
+    """Makes processes that are forked from one that has done the slow imports."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(
-        ["sira.runner.run", "sira.models.chat", "sira.cli.live", "langchain_openai", "pytest"]
+        ["sira.runner.run", "sira.models.chat", "sira.cli.live", "langchain_openai", "pytest", "support.preloaded"]
     )
-    process = context.Process(target=_run_quietly, args=(args, os.environ | env))
+    return context
+
+
+def sira_forked(*args, **env):
+    """A started process of its own."""
+    process = forking().Process(target=_run_quietly, args=(args, os.environ | env))
     process.start()
     return process
 

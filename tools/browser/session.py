@@ -192,11 +192,13 @@ class BrowserSession:
         await self.writes.take_back()
         async with self._turn:
             spare = await self._tabs.current()
-            if self._options.cdp_url and await self._tabs.adopt(place.tab):
+            tab = await self._tabs.adopt(place.tab) if self._options.cdp_url else None
+            if tab:
                 if spare.id != place.tab and self._options.start_url:
                     await self._tabs.close(spare)
-                return True
-            await self._storage.write(spare, place, place.url)
+                if tab.url != "about:blank":  # or the relay emptied it when we died
+                    return True
+            await self._storage.write(tab or spare, place, place.url)
         if place.url:
             await self.act("navigate", url=place.url)
         return False
@@ -332,8 +334,7 @@ class BrowserSession:
 
     async def _close(self) -> None:
         with suppress(SessionLost):
-            if self.writes.holder.waiting and self._options.cdp_url:  # its page would try again once we are gone
-                await self.writes.take_back()
+            await self.writes.close()
         await self._downloads.finish_moving()
         if self._previewer:
             await self._previewer.aclose()

@@ -161,6 +161,8 @@ async def _connect(address: str) -> Any:
             await session.connect(address)
         client = session.cdp_client
         client.ws.debug = client.ws.protocol.debug = False  # or every frame is logged, typed text included
+        # Hanging up on a late pong or on a large upload would send the requests that are held.
+        client.ws.ping_timeout = client.ws.protocol.max_size = client.ws.protocol.max_message_size = None
         # Its manager lets a new tab or frame run before it can be guarded, so the caller attaches afresh.
         client._event_registry.clear()
         off = {"autoAttach": False, "waitForDebuggerOnStart": False, "flatten": True}

@@ -10,6 +10,7 @@ from ..options import Options
 from ..tabs.connection import Connection
 from ..tabs.tab import page_script
 from ..traffic.gate import socket_guard
+from ..writes.sockets import worker_script
 from . import adapter
 from .process import Process, launch
 
@@ -29,6 +30,9 @@ async def connected(options: Options) -> AsyncGenerator[tuple[Connection, Path]]
             where = address.partition("?")[0] if options.cdp_url else "the browser that was started"
             raise SetupError(f"Cannot connect to {where}: {str(error) or 'it does not answer'}.") from None
         stack.push_async_callback(connection.close)
+        if not options.cdp_url:
+            process.keep_open(connection.descriptor)
+            stack.push_async_callback(process.stop)  # before the connection closes
         if options.profile:
             stack.push_async_callback(_close_gently, connection, process)
         yield connection, process.folder
@@ -38,6 +42,7 @@ def _prepare(options: Options) -> None:
     """All sessions share one event loop, so the disk is read here and not in the handlers that need the scripts."""
     page_script()
     socket_guard()
+    worker_script()
     if options.profile:
         try:
             options.profile.mkdir(parents=True, exist_ok=True)

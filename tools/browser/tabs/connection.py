@@ -19,6 +19,10 @@ class Connection:
         self._handlers: dict[str, list[Handler]] = defaultdict(list)
         self._tasks: set[asyncio.Future[Any]] = set()
 
+    @property
+    def descriptor(self) -> int:
+        return self._client.ws.transport.get_extra_info("socket").fileno()
+
     async def send(self, method: str, session: str = "", /, **params: Any) -> Message:
         """`session` is that of a tab or frame; empty for the browser itself."""
         try:
@@ -62,6 +66,7 @@ class Connection:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         for unanswered in self._client.pending_requests.values():
             unanswered.add_done_callback(self._forget)  # or asyncio reports that nobody saw it fail
+        self._client.ws.transport.abort()  # a goodbye would release what is held, if the browser still runs
         await self._owner.reset()
 
     def _forget(self, task: asyncio.Future[Any]) -> None:

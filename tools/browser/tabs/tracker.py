@@ -12,8 +12,10 @@ from ..traffic.gate import BLANK_PATH
 from .connection import Connection, Message
 from .news import News
 from .tab import Dialog, Frame, Tab, page_script
+from .workers import Workers
 
 _ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
+_OF_THE_BROWSER = [{"type": "page"}, {"type": "shared_worker"}]
 _EXPECTATION_SECONDS = 2.0
 _ATTACH_SECONDS = 30.0
 _VIEW = (1280, 800)
@@ -27,7 +29,9 @@ class Tabs:
         self.origins: dict[str, None] = {}  # visited, in order
         self.view: tuple[int, int] = options.viewport or _VIEW
         self._active: Tab | None = None
-        self._connection, self._options, self._news, self._guard = connection, options, news, guard
+        self._connection, self._options, self._news = connection, options, news
+        self.workers = Workers(self._prepare_worker)
+        self._guards = [guard]
         self._by_session: dict[str, Tab] = {}
         self._wanted: set[str] = set()
         connection.on("Target.attachedToTarget", self._attached)
@@ -59,11 +63,20 @@ class Tabs:
 
         self._connection.on(event, notify)
 
+    def for_each_session(self, guard: Callable[[str], None]) -> None:
+        """Of our tabs, frames and workers: those that there are, and each new one before it runs."""
+        self._guards.append(guard)
+        for session in (*self._by_session, *self.workers.sessions):
+            guard(session)
+
+    def owning(self, session: str) -> Tab | None:
+        return self._by_session.get(session) or self.workers.sessions.get(session)
+
     async def start(self) -> None:
         targets = (await self._connection.send("Target.getTargets"))["targetInfos"]
         pages = [target for target in targets if target["type"] == "page" and not target["url"].startswith("devtools")]
         pages.sort(key=lambda page: page["targetId"] != self._options.tab)
-        await self._connection.send("Target.setAutoAttach", **_ATTACH, filter=[{"type": "page"}])
+        await self._connection.send("Target.setAutoAttach", **_ATTACH, filter=_OF_THE_BROWSER)
         # In the user's browser a start URL gets a tab of its own. Without one, the open page is the task.
         if (
             not pages
@@ -129,7 +142,7 @@ class Tabs:
 
     def _attached(self, params: Message, parent_session: str) -> None:
         info, session = params["targetInfo"], params["sessionId"]
-        target, tab = info["targetId"], self._by_session.get(parent_session)
+        target, tab = info["targetId"], self.owning(parent_session)
         opener = self.find(info.get("openerId", ""))
         is_ours = target in self._wanted or opener or (params["waitingForDebugger"] and not self._options.cdp_url)
         if info["type"] == "page" and is_ours and not self.find(target):
@@ -145,16 +158,22 @@ class Tabs:
             tab.frames.setdefault(target, Frame(target, info.get("parentFrameId"))).session = session
             self._prepare(tab, session)
         else:
-            if tab:  # a worker
-                self._guard(session)
+            if info["type"].endswith("worker"):
+                self.workers.attached(session, info, tab, self.open)
             resumed = self._connection.post("Runtime.runIfWaitingForDebugger", session)
-            if not tab:
+            if info["type"] == "page":
                 resumed.add_done_callback(lambda _: self._connection.post("Target.detachFromTarget", sessionId=session))
+
+    def _prepare_worker(self, session: str) -> None:
+        for guard in self._guards:
+            guard(session)
+        self._connection.post("Target.setAutoAttach", session, **_ATTACH)
 
     def _prepare(self, tab: Tab, session: str) -> "asyncio.Task[Message]":
         self._by_session[session] = tab
         post = self._connection.post
-        self._guard(session)
+        for guard in self._guards:
+            guard(session)
         post("Page.enable", session)
         tree = post("Page.getFrameTree", session)
         post("Page.addScriptToEvaluateOnNewDocument", session, source=page_script(), runImmediately=True)
@@ -189,6 +208,7 @@ class Tabs:
 
     def _detached(self, params: Message, _: str) -> None:
         session = params["sessionId"]
+        self.workers.detached(session)
         tab = self._by_session.pop(session, None)
         if tab and tab.session == session and tab in self.open:
             self._news.note("the tab closed itself")
@@ -215,6 +235,7 @@ class Tabs:
             frame.context, frame.context_number = context["uniqueId"], context["id"]
             if frame.origin.startswith("http"):
                 self.origins[frame.origin] = None
+                self.workers.visited(frame.origin, tab)
 
     def _context_destroyed(self, tab: Tab, params: Message, session: str) -> None:
         for frame in tab.frames.values():

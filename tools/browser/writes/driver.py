@@ -20,6 +20,7 @@ from .holder import Holder
 from .judge import Judge
 from .outgoing import Cause
 from .requests import Interceptor
+from .sockets import Sockets
 from .undoing import Undoer
 
 T = TypeVar("T")
@@ -51,6 +52,7 @@ class Driver:
         self._judge = Judge(connection, tabs, options.vault)
         self.holder = Holder(connection, self._judge, news.standstill, settler.restart)
         self._interceptor = Interceptor(connection, tabs, self.holder.take)
+        self._sockets = Sockets(connection, tabs, self.holder.take)
         self._undoer = Undoer(tabs, settler, options.timeout)
         self.is_driven = False
         self._action: asyncio.Task[ActionResult] | None = None
@@ -70,6 +72,9 @@ class Driver:
         self.holder.harmless, self.holder.is_strict, self.holder.is_on = harmless, strictly, True
         if not self.is_driven:
             self.is_driven = True
+            self._sockets.start()
+            if self._options.cdp_url:
+                self._tabs.for_each_session(self._protect)
             await self._gate.pause_writes(self._interceptor.paused)
 
     def leave_to_a_person(self) -> None:
@@ -132,6 +137,14 @@ class Driver:
         """The user's browser outlives us, and would send what was held if everything of ours were killed."""
         return not self._options.cdp_url
 
+    async def close(self) -> None:
+        """The user's pages outlive us, and must be left with nothing to send. Failing that, the relay empties them."""
+        if self.is_driven and self._options.cdp_url:
+            await self.unless_held(self._let_saves_come(also_by_the_clock=False), lambda: None)
+            await self.take_back()
+            await self._sockets.stop()
+            await self._connection.send("Relay.release")
+
     async def wait_for_saves(self) -> None:
         await self.unless_held(self._let_saves_come(also_by_the_clock=self._has_entered), lambda: None)
 
@@ -144,6 +157,10 @@ class Driver:
             return task.result() if await self._finishes(task) else instead()
         finally:
             task.cancel()
+
+    def _protect(self, session: str) -> None:
+        if (tab := self._tabs.owning(session)) and tab.session == session:
+            self._connection.post("Relay.protect", session, targetId=tab.id)
 
     async def _start(self, command: Command, *, only_prepares: bool) -> ActionResult:
         self.holder.is_on = True

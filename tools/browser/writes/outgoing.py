@@ -42,6 +42,7 @@ class Outgoing:
     tab: Tab | None = None  # None for some workers
     frame: str = ""
     is_redirected: bool = False
+    is_routine: bool = False  # a message that a clock sent, or that answers the server's own
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from ...secrets import origin_of
 from ..errors import ProtocolError
 from ..tabs.connection import Connection, Message
 from ..tabs.tracker import Tabs
+from ..traffic.fresh import IdleConnections
 from .outgoing import Answer, Outgoing, Parcel
 
 _LONGEST_ANSWER = 300_000
@@ -21,13 +22,16 @@ _ANNOUNCED_SECONDS = 0.5
 
 
 class PausedRequest:
-    def __init__(self, connection: Connection, session: str, params: Message, outgoing: Outgoing) -> None:
-        self._connection, self._session = connection, session
+    def __init__(
+        self, connection: Connection, idle: IdleConnections, session: str, params: Message, outgoing: Outgoing
+    ) -> None:
+        self._connection, self._idle, self._session = connection, idle, session
         self.id, self.network_id, self.outgoing = params["requestId"], params.get("networkId"), outgoing
         self.is_sent = False
         self.answered: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()
 
     async def send(self) -> bool:
+        await self._idle.close()
         self.is_sent = True
         return await self._command("continueRequest", interceptResponse=True)
 
@@ -60,7 +64,7 @@ class PausedRequest:
         headers = {each["name"].lower(): each["value"] for each in params.get("responseHeaders", [])}
         text = await self._text(headers) if status and status < 300 and self.outgoing.resource != "Document" else None
         kept = tuple((name, value) for name, value in headers.items() if name not in _NOT_REPEATED)
-        self.settle(status and Answer(status, 400 <= status < 500 or _says_no(text), kept, text))
+        self.settle(status and Answer(status, 400 <= status < 500 or says_no(text), kept, text))
         await self._command("continueRequest")
 
     async def _text(self, headers: dict[str, str]) -> str | None:
@@ -88,6 +92,7 @@ class Interceptor:
 
     def __init__(self, connection: Connection, tabs: Tabs, take: Callable[[Parcel], bool]) -> None:
         self._connection, self._tabs, self._take = connection, tabs, take
+        self._idle = IdleConnections(connection)
         self._taken: dict[str, PausedRequest] = {}
         self._announced: set[str] = set()  # beacons that the page has made and the browser has not paused yet
         self._paused_beacons = deque[str](maxlen=100)  # the two events come in either order
@@ -113,9 +118,10 @@ class Interceptor:
             earlier.settle(Answer(307))
             if outgoing.method == "GET":  # where the site leads after a write
                 return False
-        request = PausedRequest(self._connection, session, params, outgoing)
+        request = PausedRequest(self._connection, self._idle, session, params, outgoing)
         if is_taken := self._take(request):
             self._taken[request.id] = request
+            self._idle.prepare()
         return is_taken
 
     async def catch_up(self) -> None:
@@ -151,7 +157,7 @@ class Interceptor:
         )
 
 
-def _says_no(text: str | None) -> bool:
+def says_no(text: str | None) -> bool:
     """GraphQL, JSON-RPC and many others refuse with HTTP 200."""
     with suppress(ValueError, RecursionError):
         if isinstance(parsed := json.loads(text or ""), dict):

@@ -29,24 +29,23 @@ window.WebSocket = WebSocket.prototype.constructor = new Proxy(WebSocket, {
   },
 });
 
-intercept(WebSocket.prototype, "send", (send, socket, args) => {
-  Reflect.apply(send, socket, args);
-  if (socket.readyState === socket.OPEN) noteSent(socket, args[0]);
-});
+offer(holdMessages(noteSent, (socket, data) => openExchange(socket, kindOfMessage(data))));
 
+/** True for a message that is routine, and asks for no reply. */
 function noteSent(socket, data) {
   const { beats } = channelOf(socket);
   const event = window.event;
-  if (event?.target === socket && event.type === "message") return; // an acknowledgement, or a pong
+  if (event?.target === socket && event.type === "message") return true; // an acknowledgement, or a pong
   if (!(event?.target instanceof Node && watch.touched)) {
     const shape = shapeOfMessage(data);
     const isBeat = watch.running?.isRoutine || isRegular(beats.get(shape));
     const turn = `${watch.began} ${watch.inputs}`;
     if (!isBeat && beats.get(shape)?.turn !== turn) beats.delete(shape);
     countMessage(beats, shape).turn = turn;
-    if (isBeat) return;
+    if (isBeat) return true;
   }
   openExchange(socket, kindOfMessage(data));
+  return false;
 }
 
 /** The kind is null for the opening of a socket, which a server may answer with a greeting. */

@@ -166,7 +166,7 @@ class Risk(Record):
 class Write(Record):
     """A request that may change something. It holds no secret and no token."""
 
-    method: str  # SOCKET for a WebSocket message
+    method: str  # SOCKET for a WebSocket message, and ACTION where no request shows it
     url: str
     fields: dict[str, str] = {}  # by their labels and shown values, changed ones first, without noise
     fate: Literal["held", "sent", "refused", "unknown"] = "held"
@@ -187,7 +187,8 @@ class Write(Record):
     content: dict[str, str] = {}  # all that it carries but tokens, the address's parts too; long values as digests
     unshown: list[str] = []  # the names in `content` whose values the agent did not enter and the page does not show
     spot: str = ""  # where the control stands on its page, whatever it is called
-    position: str = ""  # the control's name and state before it was used
+    position: str = ""  # the control's name before it was used
+    setting: str = ""  # and its state or value
     action: str = ""  # equal for the writes of one action
     timing: Literal["at_once", "autosave", "late", "unprompted"] = "at_once"
     repeats: int = 0  # how often it had been sent before
@@ -399,10 +400,9 @@ class Move(Record):
     result: ActionResult | None = None
     onto: Element | None = None  # where a drag is to end
     aim: Risk = Risk()  # what the command acts on, as the guard found it
-    write: Write | None = None  # what the command has set off, and is held
-    granted: Write | None = None  # the write that was approved
+    began: bool = False  # the command is under way
+    write: Write | None = None  # what is held: the command's own, or one that came before it began
     rebuilt: Write | None = None  # what an earlier rebuilding of the page gave in its place
-    sent: int = 0  # writes of this command that have left
 
     @property
     def command(self) -> Command:
@@ -410,6 +410,12 @@ class Move(Record):
 
     def refused(self, by: Refuser, reason: str) -> "Move":
         return self.model_copy(update={"refused_by": by, "result": ActionResult.failure(reason), "risk": None})
+
+    def ended(self, result: ActionResult) -> "Move":
+        """By what became of a write. A command that had not begun is not run."""
+        if self.began:
+            return self.model_copy(update={"result": result, "write": None})
+        return self.model_copy(update={"write": None}).refused("guard", f"not run, since {result.summary}")
 
 
 class Ending(Record):

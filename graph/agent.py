@@ -110,7 +110,7 @@ def _wired(parts: Parts, name: str) -> Builder:
     graph.add_edge("ground", "guard")
     graph.add_conditional_edges("guard", routes.after_guard)
     graph.add_conditional_edges("approve", routes.after_approve)
-    graph.add_edge("actor", "record")
+    graph.add_conditional_edges("actor", routes.after_actor)
     graph.add_conditional_edges("record", routes.after_record)
     graph.add_edge("finish", END)
     return graph

@@ -24,6 +24,12 @@ def after_approve(state: State) -> Literal["guard", "record"]:
     return "record" if move and move.result and not state.get("ending") else "guard"
 
 
+def after_actor(state: State) -> Literal["guard", "record"]:
+    """A held write goes back through the guard."""
+    move = state.get("move")
+    return "guard" if move and move.result is None else "record"
+
+
 def after_record(state: State) -> Literal["guard", "encode"]:
     return "guard" if state.get("move") else "encode"
 

@@ -1,13 +1,15 @@
-"""actor: call the tool. It sends nothing that cannot be undone unless that was approved."""
+"""actor: call the tool, or let a held write go. It checks for itself that what it sends was approved."""
 
 from langchain_core.tools import BaseTool
 from langgraph.errors import GraphInterrupt
 
-from ..actions import EXTRACT, LOOK, QUERY, SCAN, UNREADABLE
+from ..actions import EXTRACT, LOOK, OWN_ACTIONS, QUERY, SCAN, UNREADABLE
 from ..journal.events import Acting, Asked
+from ..runtime import holding
+from ..runtime.consent import prospect_of, ruling_beforehand, ruling_on
+from ..runtime.deeds import left_undone
 from ..runtime.parts import Parts
-from ..runtime.run import Run
-from ..runtime.screening import risk_of
+from ..runtime.run import Prospect, Run
 from ..runtime.situation import situation_of
 from ..state import ActionResult, Command, Finding, Move, Request, State
 from ..tools import app_tools
@@ -17,42 +19,87 @@ from .guard import MAX_ASKS
 
 def actor(state: State, parts: Parts, run: Run) -> State:
     move, turn = state.get("move"), len(state.get("steps", []))
-    if move is None or move.turn != turn or run.log.unsettled:
+    if move is None or move.turn != turn or run.log.deeds.doubt or run.is_cut_short:
         return {}
     tool = parts.tools.get(move.command.name)
-    if tool is None and state.get("session", run.session_id) != run.session_id:
+    if (tool is None or move.write) and state.get("session", run.session_id) != run.session_id:
         return {}  # resumed past the guard: back to it
-    if move.command != run.cleared:  # edited since, or the guard was replaced
-        risk = risk_of(move.command, parts, run)
-        if risk.reason and risk != move.approved:
-            again = move.model_copy(update={"asks": move.asks + 1})
-            return {"move": again if again.asks < MAX_ASKS else again.refused("guard", "it was not approved")}
-        move = move.model_copy(update={"risk": risk}) if risk.reason else move
+    if move.write or run.under_way:
+        return {"move": _decide(move, run)}
+    prospect = run.cleared[1] if run.cleared and run.cleared[0] == move.command else prospect_of(move, run)
+    move, repeats = move.model_copy(update={"aim": prospect.aim, "risk": prospect.risk}), 0
+    if prospect.risk:
+        ruling = ruling_beforehand(prospect.risk, prospect.is_unseen, move, run)
+        if ruling.verdict != "go":
+            return {"move": _sent_back(move)}
+        repeats = ruling.write.repeats
     run.accounts.check()
-    if reason := _announce(move, run):
-        return {"move": move.refused("guard", reason)}
+    if not _announce(move, prospect, repeats, run):
+        return {"move": move.refused("guard", "another run of this task has just done the same")}
     run.images, run.cleared = [], None
     if tool:
-        result, found = _call(tool, move, state, parts, run), None
-    else:
-        result, found = _perform(move.command, state, parts, run)
-    done = State(move=move.model_copy(update={"result": result}))
+        return {"move": move.model_copy(update={"began": True, "result": _call(tool, move, state, parts, run)})}
+    result, found = _perform(move.command, state, parts, run)
+    done = State(move=_after(move.model_copy(update={"began": True}), result, run))
     return {**done, "findings": [found]} if found else done
 
 
-def _announce(move: Move, run: Run) -> str | None:
-    """A checkpoint alone would let a killed or forked run act twice. The reason, if it must not act."""
-    if move.risk:
+def _decide(move: Move, run: Run) -> Move:
+    """By the request that the browser holds, whatever the state says of it."""
+    write = holding.held(run)
+    if not (write and move.write and write.id == move.write.id) or run.under_way not in (None, move.command):
+        return _sent_back(move)
+    ruling = ruling_on(write, move, run)
+    if ruling.verdict == "skip":
+        return _after(move, holding.skip(ruling.write, run), run)
+    if ruling.verdict != "go":
+        return _sent_back(move)
+    result = holding.send(ruling.write, run)
+    if result is None:  # the page tired of waiting, so the guard has the request made again
+        holding.take_back(run, rebuilds=True, afresh=True)
+        return _sent_back(move)
+    is_its_own = move.began and write.timing != "unprompted"
+    risk = move.risk or (move.aim.model_copy(update={"reason": write.reason}) if is_its_own else None)
+    return _after(move.model_copy(update={"risk": risk, "asks": 0, "rebuilt": None}), result, run)
+
+
+def _after(move: Move, result: ActionResult, run: Run) -> Move:
+    write = holding.held(run) if move.command.name not in OWN_ACTIONS or not move.began else None
+    run.under_way = move.command if write and move.began else None
+    if write:
+        return move.model_copy(update={"write": write})
+    if move.began:
+        return move.ended(result)
+    refused = [each for each in left_undone(run.log.deeds.of_this_step) if each.refused_by == "site"]
+    if refused := [each for each in refused if each.timing != "unprompted"]:
+        return move.ended(ActionResult.failure(holding.told(refused)))
+    return move.model_copy(update={"write": None})
+
+
+def _sent_back(move: Move) -> Move:
+    """The move was edited, or the guard replaced."""
+    again = move.model_copy(update={"asks": move.asks + 1})
+    return again if again.asks < MAX_ASKS else again.refused("guard", "it was not approved")
+
+
+def _announce(move: Move, prospect: Prospect, repeats: int, run: Run) -> bool:
+    """What no request will show is on disk before it starts. False if it must not start."""
+    risk = prospect.risk if prospect.is_unseen else None
+    if risk:
         run.save_login()
-    run.log.emit(Acting(command=move.command, intent=move.intent, risk=move.risk), durably=move.risk is not None)
-    return run.ledger.claim(move.risk, move.turn) if move.risk and run.resumable else None
+    if prospect.is_suspect and run.writes:
+        run.writes.suspect(move.command)
+    run.log.emit(Acting(command=move.command, intent=move.intent, risk=risk), durably=risk is not None)
+    unseen = run.log.deeds.unseen
+    return unseen is None or run.claim(unseen.model_copy(update={"repeats": repeats}))
 
 
 def _call(tool: BaseTool, move: Move, state: State, parts: Parts, run: Run) -> ActionResult:
     try:
         result = app_tools.call(tool, move.command, state, parts.vault)
     except GraphInterrupt:  # LangGraph will run the tool again, with the answer
-        run.ledger.withdraw(move.turn)
+        if run.log.deeds.unseen:
+            run.ledger.withdraw(run.log.deeds.unseen)
         run.log.emit(Asked(request=Request(kind="question", message=f"{tool.name} paused.", command=move.command)))
         raise
     run.sightings.add(f"tool:{tool.name}", result.output)
@@ -72,6 +119,8 @@ def _perform(command: Command, state: State, parts: Parts, run: Run) -> tuple[Ac
             return ActionResult.failure("screenshots are off: use the page's text"), None
         case EXTRACT.name:
             return _extract(argument, {**state, "belief": ""}, parts, run)
+        case _ if run.writes and (sent := [each for each in run.log.deeds.of_this_step if each.timing == "at_once"]):
+            return wait(run.writes.redo(command, sent, only_prepares=False)), None
         case _:
             return wait(run.session.act(command.name, **command.args)), None
 

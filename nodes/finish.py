@@ -1,11 +1,16 @@
 """finish: judge the ending. Success needs evidence."""
 
+from contextlib import suppress
+
 from langchain_core.messages import AIMessage
 
 from ..errors import SiraError
 from ..models.reasoner import Situation
+from ..runtime import holding
+from ..runtime.deeds import left_undone
 from ..runtime.parts import Parts
-from ..runtime.results import result_so_far
+from ..runtime.questions import described, name_of
+from ..runtime.results import paused_result, result_so_far
 from ..runtime.run import Run
 from ..runtime.situation import situation_of
 from ..state import Ending, Evidence, Result, State, Status
@@ -13,10 +18,20 @@ from ..tools.caller import resolved
 from ..world.sightings import says
 
 _QUOTE_SHOWN = 120
+_WRITES_SHOWN = 3
+_STATUSES: dict[str, Status] = {"paused": "paused", "dry_run": "unverified"}
 
 
 def finish(state: State, parts: Parts, run: Run) -> State:
     ending = state.get("ending") or Ending(outcome="gave_up", reason="The run was ended from outside.")
+    with suppress(SiraError):
+        holding.note_late_answers(run)
+        holding.take_back(run)
+    held = [write for write in run.log.deeds.writes if write.fate == "held" and write.timing != "unprompted"]
+    if held and ending.outcome in ("answered", "dry_run"):
+        lines = [line for write in held for line in ("", *described(write))]
+        reason = "\n".join(["Dry run: nothing was sent, and the task is not done. It would have sent:", *lines[1:]])
+        ending = Ending(outcome="dry_run", reason=reason)
     result, update = _result(ending, state, parts, run), State()
     if parts.response_format and ending.outcome == "answered":
         try:
@@ -29,20 +44,20 @@ def finish(state: State, parts: Parts, run: Run) -> State:
     if parts.check and result.outcome == "answered":
         result = _overruled(result, resolved(parts.check(result, run.observation)))
     result = run.finish(result)
+    if run.lease and run.writes and parts.keeps_thread:
+        run.writes.leave_to_a_person()
     return {**update, "result": result, "messages": [_message(result)]}
 
 
 def _result(ending: Ending, state: State, parts: Parts, run: Run) -> Result:
     if ending.outcome == "answered":
         return _answered(ending, state, parts, run)
-    if ending.outcome == "paused":
-        paused = result_so_far(state, run, "paused", "paused", ending.reason)
-        return paused.model_copy(update={"request": state.get("request")})
-    status: Status = "failed"
+    if ending.outcome == "paused" and (request := state.get("request")):
+        return paused_result(state, run, request).model_copy(update={"reason": ending.reason})
+    status = _STATUSES.get(ending.outcome, "failed")
     if ending.outcome == "world_ended" and (won := run.observation.won) is not False:
-        status = "success" if won else "unverified"
-    began = run.log.unsettled
-    doubt = f" The outcome of {began.command} on {began.risk.target} is unknown." if began and began.risk else ""
+        status = "success" if won and not _shortfall(run) else "unverified"
+    doubt = f" The outcome of {name_of(write)} is unknown." if (write := run.log.deeds.doubt) else ""
     return result_so_far(state, run, status, ending.outcome, ending.reason + doubt)
 
 
@@ -56,13 +71,25 @@ def _answered(ending: Ending, state: State, parts: Parts, run: Run) -> Result:
             gathered = result_so_far(state, run, "unverified", "answered", "").evidence
             evidence = [own] if (own := _source_of(ending.answer, state, run)) else gathered
         invented = [quote for quote, source in found.items() if source is None]
-        status, reason = _verdict(situation_of(state, parts, run), parts, ending.answer, evidence, invented)
+        if reason := _shortfall(run):
+            status = "unverified"
+        else:
+            status, reason = _verdict(situation_of(state, parts, run), parts, ending.answer, evidence, invented)
     except SiraError as error:
         status, reason = "unverified", f"The answer could not be checked: {error}"
     result = result_so_far(state, run, status, "answered", reason)
     pages = [each.url for each in evidence if not each.url.startswith("tool:")]
     url = pages[0] if pages else result.url
     return result.model_copy(update={"answer": ending.answer, "evidence": evidence, "url": url})
+
+
+def _shortfall(run: Run) -> str:
+    deeds = run.log.deeds
+    if undone := left_undone(deeds.writes):
+        return f"Not every write went through: {holding.told(undone[:_WRITES_SHOWN])}."
+    if deeds.granted and deeds.granted.timing != "unprompted":
+        return f"{name_of(deeds.granted)} was approved, but the page did not make that request again."
+    return ""
 
 
 def _source_of(quote: str, state: State, run: Run) -> Evidence | None:

@@ -24,6 +24,7 @@ def ground(state: State, parts: Parts, run: Run) -> State:
         part=choice.part,
         commands=commands,
         targets=[target_of(command, run.observation) for command in commands],
+        onto=target_of(first, run.observation, "to"),
         prediction=choice.prediction,
         raised=choice.risky,
     )

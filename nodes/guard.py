@@ -1,53 +1,46 @@
-"""guard: refuse what cannot work, and hold back what cannot be undone until it is approved."""
+"""guard: refuse what cannot work, and hold back each write until it is approved."""
 
-from ..actions import ASK, FILLING, FINISH, GIVE_UP, HAND_OVER, OWN_ACTIONS, QUERY
-from ..journal.events import Acting
-from ..runtime.history import actions_in, objection_to
+from ..actions import ASK, FINISH, GIVE_UP, HAND_OVER, QUERY
+from ..runtime import holding
+from ..runtime.consent import Ruling, prospect_of, ruling_beforehand, ruling_on
+from ..runtime.history import actions_in
+from ..runtime.moves import cut_short, still_valid
 from ..runtime.parts import Parts
+from ..runtime.questions import approval_question, doubt_question
+from ..runtime.repeats import ACTION
 from ..runtime.run import Run
-from ..runtime.screening import objection, risk_of, world_objection
+from ..runtime.screening import objection, world_objection
 from ..settings import Settings
-from ..state import Command, Ending, Move, Observation, Request, Risk, State, Step
-from ..world.elements import retarget, target_of
+from ..state import ActionResult, Command, Ending, Move, Observation, Request, Risk, State, Step, Write
+from ..tools.loop import wait
 from ..world.sightings import says
 from .approve import ask
 
 MAX_ASKS = 5
-_LOOKING = ("wait", "scroll", "hover", "read")
-_FIELD_ROLES = ("textbox", "combobox", "checkbox", "radio", "option")
-_RAISED = "the model judged that it cannot be undone"
 
 
 def guard(state: State, parts: Parts, run: Run) -> State:
-    if began := run.log.unsettled:
-        return _ask_about_unknown_outcome(began, state, parts, run)
-    move = _still_valid(state, run)
+    holding.note_late_answers(run)
+    if doubt := run.log.deeds.doubt:
+        return _ask_about_unknown_outcome(doubt, state, parts, run)
+    if run.is_cut_short and (move := cut_short(state, run)).write is None:
+        summary = f"the run was interrupted after {holding.told(run.log.deeds.of_this_step)}: do not do it again"
+        return {"move": move.ended(ActionResult(summary=summary, changed=True, wrote=True))}
+    run.is_cut_short = False
+    holding.drop_if_abandoned(state.get("move"), run)
+    move = still_valid(state, run)
     if move is None:
         return {"move": None}
-    return {"session": run.session_id, "move": move, **_check(move, state, parts, run)}
-
-
-def _still_valid(state: State, run: Run) -> Move | None:
-    """After a kill the steps may be ahead of the move, and after a resume its refs may be another browser's."""
-    move, planned_on = state.get("move"), state.get("page")
-    if move is None or move.turn != len(state.get("steps", [])):
-        return None
-    if state.get("session", run.session_id) == run.session_id:
-        return move
-    page = run.observation
-    if move.approved is None and (planned_on is None or planned_on.url != page.url):
-        return None
-    found = [retarget(command, target, page) for command, target in zip(move.commands, move.targets, strict=True)]
-    commands = [command for command in found if command]
-    if len(commands) < len(found) or any("to" in command.args or "x" in command.args for command in commands):
-        if move.approved:
-            run.accounts.notice("What was approved is no longer on the page, so the agent plans afresh.")
-        return None
-    return move.model_copy(update={"commands": commands, "targets": [target_of(each, page) for each in commands]})
+    update = State(move=move) if move.result else _check(move, state, parts, run)
+    return {"session": run.session_id, "move": move, **update}
 
 
 def _check(move: Move, state: State, parts: Parts, run: Run) -> State:
     command, steps = move.command, state.get("steps", [])
+    if command.name == FINISH.name and run.writes:
+        wait(run.writes.wait_for_saves())
+    if write := holding.held(run):
+        return _follow(ruling_on(write, move, run), move.model_copy(update={"write": write}), state, parts, run)
     if ending := _ending(command, steps, parts.settings, run.page_loads):
         is_second_try = bool(steps) and steps[-1].command.name == FINISH.name
         may_look_again = parts.settings.verify and ending.quotes and not is_second_try
@@ -60,38 +53,49 @@ def _check(move: Move, state: State, parts: Parts, run: Run) -> State:
         kind = "question" if command.name == ASK.name else "handover"
         message = str(next(iter(command.args.values()), ""))
         return ask(Request(kind=kind, message=message, command=command), state, parts, run)
-    risk = _raised(risk_of(command, parts, run), move)
-    if risk and (reason := objection_to(risk, steps, run.fingerprint, run.log.inherited) or run.ledger.objection(risk)):
-        return {"move": move.refused("guard", reason)}
-    if risk is None or risk == move.approved:
-        run.cleared = command
-        return {"move": move.model_copy(update={"risk": risk})}
-    if move.asks >= MAX_ASKS:
-        return {"move": move.refused("guard", "its target or values kept changing while approval was sought")}
-    changed = "The target or its values are not what was approved. " if move.approved else ""
-    request = Request(
+    prospect = prospect_of(move, run)
+    move = move.model_copy(update={"aim": prospect.aim, "risk": prospect.risk})
+    if prospect.risk and (ruling := ruling_beforehand(prospect.risk, prospect.is_unseen, move, run)).verdict != "go":
+        return _follow(ruling, move, state, parts, run)
+    run.cleared = command, prospect
+    return {"move": move}
+
+
+def _follow(ruling: Ruling, move: Move, state: State, parts: Parts, run: Run) -> State:
+    verdict, write, reason = ruling
+    if verdict in ("ask", "rebuild") and move.asks >= MAX_ASKS:
+        verdict, reason = "refuse", "its target or values kept changing while approval was sought"
+    match verdict:
+        case "go" | "skip":
+            return {"move": move}
+        case "stop":
+            holding.enter(run, write)
+            return {"ending": Ending(outcome="dry_run")}
+        case "refuse":
+            holding.enter(run, write, fate="refused", refused_by="guard")
+            return {"move": move.refused("guard", f"nothing was sent: {reason}")}
+        case "rebuild":
+            holding.take_back(run, rebuilds=True, afresh=True)
+            return {"session": "", "move": move.model_copy(update={"rebuilt": write, "asks": move.asks + 1})}
+        case "ask":
+            request = _request_for(write, move, state, run)
+            update = State(session=run.session_id, move=move.model_copy(update={"asks": move.asks + 1}))
+            return {**update, **ask(request, state, parts, run)}
+
+
+def _request_for(write: Write, move: Move, state: State, run: Run) -> Request:
+    is_beforehand = write.method == ACTION
+    is_its_own = is_beforehand or (move.began and move.aim.target in write.control)
+    earlier = [step.command for step in state.get("steps", []) if not step.refused]
+    risk = move.aim if is_its_own and move.aim.target else Risk(url=write.page, target=write.control or write.url)
+    return Request(
         kind="approval",
-        message=f"{changed}This needs approval: {risk.reason}.",
-        command=command,
-        risk=risk,
-        predicted=move.prediction.summary if move.prediction else move.intent,
+        message=approval_question(write, run.log.deeds.granted or move.approved),
+        command=move.command if is_its_own or not earlier else earlier[-1],
+        risk=risk.model_copy(update={"reason": write.reason, "form": risk.form or write.fields}),
+        predicted=(move.prediction.summary if move.prediction else move.intent) if is_its_own else "",
+        write=None if is_beforehand and not write.repeats else write,
     )
-    return {"move": move.model_copy(update={"risk": risk, "asks": move.asks + 1}), **ask(request, state, parts, run)}
-
-
-def _raised(risk: Risk, move: Move) -> Risk | None:
-    """Code decides, and the model's flag adds to that. In a sequence it falls on whatever may set things off."""
-    if risk.reason:
-        return risk
-    if move.raised and move.command.name not in OWN_ACTIONS and not _only_prepares(move):
-        return risk.model_copy(update={"reason": _RAISED, "target": risk.target or str(move.command)})
-    return None
-
-
-def _only_prepares(move: Move) -> bool:
-    target = move.targets[0]
-    fills = move.command.name in FILLING or (target is not None and target.role in _FIELD_ROLES)
-    return move.command.name in _LOOKING or (fills and len(move.commands) > 1)
 
 
 def _ending(command: Command, steps: list[Step], settings: Settings, page_loads: int) -> Ending | None:
@@ -116,12 +120,10 @@ def _outdated(ending: Ending, read: Observation, now: Observation) -> str | None
     return next((q for q in ending.quotes if says(read.full_text, q) and not says(now.full_text, q)), None)
 
 
-def _ask_about_unknown_outcome(began: Acting, state: State, parts: Parts, run: Run) -> State:
-    turn = len(state.get("steps", []))
-    move = Move(turn=turn, intent=began.intent, commands=[began.command], targets=[None], risk=began.risk)
-    message = (
-        "The outcome of this action is unknown, and it will not be repeated. Check the site, "
-        "then approve to let the agent go on, or reject to end the run."
+def _ask_about_unknown_outcome(write: Write, state: State, parts: Parts, run: Run) -> State:
+    move = cut_short(state, run)
+    risk = Risk(reason=write.reason, url=write.page, target=write.control, form=write.fields)
+    request = Request(
+        kind="unknown_outcome", message=doubt_question(write), command=move.command, risk=risk, write=write
     )
-    request = Request(kind="unknown_outcome", message=message, command=began.command, risk=began.risk or Risk())
     return {"move": move, **ask(request, state, parts, run)}

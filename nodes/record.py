@@ -3,16 +3,20 @@
 from urllib.parse import urldefrag
 
 from ..actions import OWN_ACTIONS, QUERY
+from ..runtime import holding
+from ..runtime.consent import is_same_aim
+from ..runtime.deeds import left_undone
 from ..runtime.history import actions_in
 from ..runtime.parts import Parts
 from ..runtime.run import Run
 from ..runtime.situation import situation_of
-from ..state import ActionResult, Candidate, Element, Move, Observation, Page, Prediction, State, Step
+from ..state import ActionResult, Candidate, Element, Move, Observation, Page, Prediction, State, Step, Write
 from ..world.elements import retarget, target_of, values_of
 from ..world.loops import did_nothing
 
 _REVEALED_KEPT = 3
 _SERVER_ERROR = 500
+_DRY_RUN = "this is a dry run, so its save was held back: go on as if it had been saved"
 
 
 def record(state: State, parts: Parts, run: Run) -> State:
@@ -21,26 +25,42 @@ def record(state: State, parts: Parts, run: Run) -> State:
         return {}
     if move.turn != len(state.get("steps", [])):  # recorded before a crash
         return {"move": None}
-    if move.risk and _went_unanswered(move.result):
-        run.observe()
-        return {"move": move.model_copy(update={"result": None})}  # left unsettled, so the guard asks a person
+    if _is_in_doubt(move.result, run):
+        return {"move": move.model_copy(update={"result": None})}  # so the guard asks a person
     witnessed = state.get("session", run.session_id) == run.session_id and run.seen is not None
     before, note = run.observation, _note(move, state, parts, run)
-    step = _step(move, move.result, before, state, run).model_copy(update={"note": note})
+    fingerprint, result = run.fingerprint, _with_fates(move.result, run.log.deeds.of_this_step)
+    if move.write:  # refused or rejected. What set off a delayed write must not be entered again.
+        holding.take_back(run, rebuilds=move.began and move.write.timing == "at_once")
+    step = run.log.deeds.completed(_step(move, result, before, state, run))
+    step = step.model_copy(update={"note": note, "state": fingerprint})
     after = run.observation
     is_the_worlds = step.command.name not in OWN_ACTIONS.union(parts.tools)
-    if witnessed and is_the_worlds and not (step.refused or step.result.unknown):
+    if witnessed and is_the_worlds and not (step.refused or step.result.unknown or left_undone(step.writes)):
         run.foresight.learn(step, before, after)
     if step.result.navigated or step.result.wrote or step.risky:
         run.save_login()
     rest = _rest_of(move, step, before, after) if witnessed else None
     step = step.model_copy(update={"dropped": 0 if rest else len(move.commands) - 1})
-    run.enter(step, move.turn)
+    run.enter(step)
     return {"steps": [step], "move": rest, "page": Page(url=after.url, title=after.title)}
 
 
-def _went_unanswered(result: ActionResult) -> bool:
-    return result.wrote and not result.ok and (result.status is None or result.status >= _SERVER_ERROR)
+def _is_in_doubt(result: ActionResult, run: Run) -> bool:
+    deeds = run.log.deeds
+    went_unanswered = result.wrote and not result.ok and (result.status is None or result.status >= _SERVER_ERROR)
+    return deeds.doubt is not None and (deeds.doubt != deeds.unseen or went_unanswered)
+
+
+def _with_fates(result: ActionResult, writes: list[Write]) -> ActionResult:
+    writes = [each for each in writes if each.timing != "unprompted"]
+    result = result.model_copy(update={"wrote": result.wrote or any(each.status for each in writes)})
+    if result.ok and (refused := [each for each in left_undone(writes) if each.refused_by == "site"]):
+        error = f"{holding.told(refused)}; {result.summary}"
+        return result.model_copy(update={"ok": False, "error": error, "summary": error})
+    if result.ok and any(each.fate == "held" for each in writes):
+        return result.model_copy(update={"summary": f"{_DRY_RUN}; {result.summary}"})
+    return result
 
 
 def _note(move: Move, state: State, parts: Parts, run: Run) -> str:
@@ -50,7 +70,7 @@ def _note(move: Move, state: State, parts: Parts, run: Run) -> str:
 
 
 def _step(move: Move, result: ActionResult, before: Observation, state: State, run: Run) -> Step:
-    steps, state_before, after = state.get("steps", []), run.fingerprint, run.observe()
+    steps, after = state.get("steps", []), run.observe()
     recorded = [finding for step in steps for finding in step.findings]
     is_free = move.refused_by is not None or move.command.name == QUERY.name
     step = Step(
@@ -65,7 +85,6 @@ def _step(move: Move, result: ActionResult, before: Observation, state: State, r
         url=before.url,
         url_after=after.url,
         title_after=after.title,
-        state=state_before,
         state_after=run.fingerprint,
         refused_by=move.refused_by,
         risk=move.risk,
@@ -106,9 +125,10 @@ def _rest_of(move: Move, step: Step, before: Observation, after: Observation) ->
         targets = [target_of(again, after), *targets[1:]]
     elif step.revealed or not _is_still_there(targets[0], after):
         return None
-    approved = None if step.risky else move.approved
+    approved = None if is_same_aim(move.aim, move.approved) else move.approved
     rest = {"turn": move.turn + 1, "commands": commands, "targets": targets, "approved": approved}
-    return move.model_copy(update={**rest, "risk": None, "result": None})
+    onto = target_of(commands[0], after, "to")
+    return move.model_copy(update={**rest, "risk": None, "result": None, "began": False, "asks": 0, "onto": onto})
 
 
 def _is_still_there(planned: Element | None, page: Observation) -> bool:

@@ -1,6 +1,6 @@
 """A person's edit of what they were asked to approve, as commands."""
 
-from ..actions import parse_command
+from ..actions import FILLING, parse_command
 from ..state import Command, Decision, Element, Move, Observation, Request
 from ..world.elements import target_of
 from .parts import Parts
@@ -27,11 +27,17 @@ def edited(move: Move, request: Request, decision: Decision, parts: Parts, run: 
         commands = [Command(name=move.command.name, args={**move.command.args, **decision.values})]
     else:
         fills = [fill for name, value in decision.values.items() if (fill := _fill(page, name, value, targets[0]))]
+        if request.command != move.command or move.command.name in FILLING:  # filling is what sends it
+            commands, targets = [], []
+        if not fills and not commands:
+            raise ValueError("those are the values that it has.")
         commands, targets = [*fills, *commands], [*(target_of(fill, page) for fill in fills), *targets]
     changes = {
         "intent": f"{move.intent} (the user changed the values: {decision.values})",
         "commands": commands,
         "targets": targets,
+        "write": None,
+        "began": False,
         "approved": request.risk.model_copy(update={"form": form | decision.values}),
     }
     return move.model_copy(update=changes)

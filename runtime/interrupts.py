@@ -17,11 +17,10 @@ _ALLOWED = {
 
 
 def interrupt_value(request: Request) -> dict[str, Any]:
-    name, risk = request.command.name, request.risk
-    description = " ".join(filter(None, [request.message, risk.target, risk.url and f"on {risk.url}"]))
+    name = request.command.name
     return {
         **request.model_dump(mode="json"),
-        "action_requests": [{"name": name, "args": _editable(request), "description": description}],
+        "action_requests": [{"name": name, "args": _editable(request), "description": request.message}],
         "review_configs": [{"action_name": name, "allowed_decisions": _ALLOWED[request.kind]}],
     }
 

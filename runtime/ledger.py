@@ -1,16 +1,15 @@
 """What a run and its forks have really sent. It lies outside the state: a fork forgets thoughts, not deeds."""
 
-from collections.abc import Sequence
-from typing import Literal
+import time
 
 from pydantic import ValidationError
 
 from ..archive import Archive
 from ..errors import SetupError
-from ..state import Record, Risk, Step
-from ..world.elements import digest
+from ..state import Record, Write
+from .repeats import has_left, repeated_by, trace_of
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class _Entry(Record):
@@ -18,70 +17,50 @@ class _Entry(Record):
 
     version: int = FORMAT_VERSION
     run_id: str
-    turn: int
-    target: str
-    values: str
-    fate: Literal["unknown", "done"]
+    time: float
+    trace: Write
 
 
 class Ledger:
-    def __init__(self, archive: Archive, run_id: str, writer: str) -> None:
-        self._archive, self._run_id, self._writer = archive, run_id, writer
+    def __init__(self, archive: Archive, run_id: str) -> None:
+        self._archive, self._run_id = archive, run_id
 
-    def objection(self, risk: Risk) -> str | None:
-        """What the other runs did. A run judges its own steps by its state."""
-        others = [entry for entry in self._entries(risk).values() if entry.run_id != self._run_id]
-        for entry in others:
-            if entry.fate == "unknown":
-                return f"the run {entry.run_id}, of the same task, may already have done it, and it cannot be undone"
-            if entry.values == digest(risk.form):
-                return f"it was already done by the run {entry.run_id}, of the same task, and cannot be undone"
-        return None
+    def repeated_by(self, write: Write, known: list[Write]) -> list[Write]:
+        """As traces, from the run's own writes and from those of the others."""
+        return self._repeated_by(write, known, self._others(write, known))
 
-    def claim(self, risk: Risk, turn: int) -> str | None:
-        """Enter the action, then look for a rival: of two workers that race, at most one goes on. Why not, if not."""
-        self._write(risk, turn, "unknown")
-        rivals = [entry for name, entry in self._entries(risk).items() if name != self._name(turn)]
-        is_raced = any((entry.run_id, entry.turn) == (self._run_id, turn) for entry in rivals)
-        if (reason := self.objection(risk)) or is_raced:
-            self.withdraw(turn)
-        if is_raced:
+    def claim(self, write: Write, known: list[Write]) -> bool:
+        """Enter the write, then look for a rival: of two workers that race, at most one goes on."""
+        known = [each for each in known if each.id != write.id]
+        self.enter(write)
+        others = self._others(write, known)
+        repeated = {each.id for each in self._repeated_by(write, known, others)}
+        if len(repeated) <= write.repeats:
+            return True
+        self.withdraw(write)
+        if any(entry.run_id == self._run_id and entry.trace.id in repeated for entry in others):
             raise SetupError(f"The run {self._run_id} is already running on another worker.")
-        return reason
+        return False
 
-    def withdraw(self, turn: int) -> None:
-        self._archive.remove(self._name(turn))
-
-    def settle(self, step: Step, turn: int) -> None:
-        result = step.result
-        if step.risk is None or step.refused:
-            return
-        if result.unknown or result.wrote or (result.ok and not step.opened_dialog):
-            self._write(step.risk, turn, "unknown" if result.unknown else "done")
+    def enter(self, write: Write) -> None:
+        if has_left(write):
+            entry = _Entry(run_id=self._run_id, time=time.time(), trace=trace_of(write))
+            self._archive.write(f"{write.id}.json", entry.model_dump_json())
         else:
-            self.withdraw(turn)
+            self.withdraw(write)
 
-    def enter_all(self, run_id: str, steps: Sequence[Step]) -> None:
-        theirs = Ledger(self._archive, run_id, "journal")
-        for turn, step in enumerate(steps):
-            theirs.settle(step, turn)
+    def withdraw(self, write: Write) -> None:
+        self._archive.remove(f"{write.id}.json")
 
-    def _name(self, turn: int) -> str:
-        return f"{self._run_id}-{turn}-{self._writer}.json"
+    def _repeated_by(self, write: Write, known: list[Write], others: list[_Entry]) -> list[Write]:
+        return repeated_by(trace_of(write), [*(entry.trace for entry in others), *map(trace_of, known)])
 
-    def _write(self, risk: Risk, turn: int, fate: Literal["unknown", "done"]) -> None:
-        entry = _Entry(run_id=self._run_id, turn=turn, target=_target(risk), values=digest(risk.form), fate=fate)
-        self._archive.write(self._name(turn), entry.model_dump_json())
-
-    def _entries(self, risk: Risk) -> dict[str, _Entry]:
+    def _others(self, write: Write, known: list[Write]) -> list[_Entry]:
         try:
-            entries = {name: _Entry.model_validate_json(text) for name, text in self._archive.read_all().items()}
+            entries = [_Entry.model_validate_json(text) for text in self._archive.read_all().values()]
         except ValidationError:
             entries = None
-        if entries is None or any(entry.version > FORMAT_VERSION for entry in entries.values()):
+        if entries is None or any(entry.version > FORMAT_VERSION for entry in entries):
             raise SetupError(f"The ledger {self._archive.folder.name} is damaged, or comes from a newer sira.")
-        return {name: entry for name, entry in entries.items() if entry.target == _target(risk)}
-
-
-def _target(risk: Risk) -> str:
-    return digest(risk.url, risk.target)
+        ids = {write.id, *(each.id for each in known)}
+        return sorted((entry for entry in entries if entry.trace.id not in ids), key=lambda entry: entry.time)

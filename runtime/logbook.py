@@ -7,9 +7,10 @@ from collections.abc import Callable, Sequence
 from langgraph.store.base import BaseStore
 
 from ..archive import Archive
-from ..journal.events import Acted, Acting, Asked, Event, Observed, Planned, Resumed, Started
+from ..journal.events import Acted, Event, Observed, Planned, Resumed, Started
 from ..journal.store import Journal, events_of, read_journal, run_folder
 from ..state import Page, State, Step
+from .deeds import Deeds
 
 
 class Logbook:
@@ -21,9 +22,8 @@ class Logbook:
         self.page: Page | None = None
         self.round = 0
         self.page_loads = 0
-        self.unsettled: Acting | None = None  # a risky action that began and has no recorded end
+        self.deeds = Deeds()
         self.was_resumed = False
-        self.inherited = 0  # steps from before the last resume
         self._thoughts = State()
         self._journal = Journal(run_folder(started.run_id))
         self._writer = secrets.token_hex(3)  # two workers that race for a run must not overwrite each other
@@ -56,6 +56,7 @@ class Logbook:
 
     def _add(self, event: Event) -> None:
         self.count += 1
+        self.deeds.add(event)
         match event:
             case Observed():
                 self.round, self.page_loads = event.step, event.page_loads
@@ -64,15 +65,10 @@ class Logbook:
                 self._thoughts = State(belief=event.belief, checklist=event.checklist)
             case Resumed():
                 self.was_resumed = True
-                self.inherited = len(self.steps) + bool(self.unsettled)
-            case Acting():
-                self.unsettled = event if event.risk else None
-            case Asked(request=request) if request.kind == "question":
-                self.unsettled = None  # a tool that interrupts is run again from its top
             case Acted(record=step):
                 self.steps.append(step)
                 self.page = Page(url=step.url_after, title=step.title_after)
-                self.page_loads, self.unsettled = event.page_loads, None
+                self.page_loads = event.page_loads
             case _:
                 pass
 

@@ -9,14 +9,16 @@ from filelock import FileLock, Timeout
 from langgraph.store.base import BaseStore
 
 from ..errors import SetupError
-from ..journal.events import Acted, Event, Finished, Observed, Resumed, Started
+from ..journal.events import Acted, Event, Finished, Observed, Resumed, Started, Wrote
 from ..journal.store import new_run_id, run_folder
 from ..state import Page, Scope, State, Step, Usage
 from ..world.elements import digest
 from .belongings import Belongings
 from .context import Context, completed, conflict, scope_of
+from .deeds import Deeds
 from .logbook import recorded
 from .parts import Parts
+from .repeats import has_left
 from .run import POOL, Run
 from .task import task_of
 
@@ -155,6 +157,8 @@ class Opener:
             "inherited": state.get("usage", Usage()),
         }
         run = self._start(state, self._parts_of(parent), dict(details))
+        for write in filter(has_left, Deeds(past).writes):
+            run.log.emit(Wrote(write=write), quietly=True)
         for number, step in enumerate(steps, start=1):
             run.log.emit(Observed(step=number, url=step.url), quietly=True)
             run.log.emit(Acted(record=step), quietly=True)
@@ -162,8 +166,6 @@ class Opener:
             run.log.emit(Observed(step=len(steps) + 1, url=page.url, title=page.title), quietly=True)
         run.log.emit(Resumed())
         run.is_new_fork = True
-        if parent.thread is None:  # it ran before there were ledgers
-            run.ledger.enter_all(parent.run_id, done)
         if past and not self._brings_new_login(parent) and (login := Belongings(parent.run_id, self._store).login()):
             run.belongings.keep_login(login | {"url": "", "tab": ""})
         return run

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 from ..errors import SetupError
-from ..tools.environment import Environment, Session, Shared
+from ..tools.environment import Environment, Session, Shared, opened_for_the_agent
 from ..tools.loop import submit, wait
 
 _GLANCE_SECONDS = 0.2
@@ -57,8 +57,12 @@ class Pool(Generic[H]):
                     self._open -= Counter([id(owner)])
                     self._changed.notify_all()
 
+        async def opened() -> Session:
+            opened_for_the_agent.set(True)
+            return await exits.enter_async_context(environment.session())
+
         try:
-            return Lease(wait(exits.enter_async_context(environment.session())), owner, close)
+            return Lease(wait(opened()), owner, close)
         except BaseException:
             close()
             raise

@@ -1,5 +1,6 @@
-"""Bringing a new session to where an earlier one was."""
+"""Bringing a new session, or a reloaded page, to where an earlier one was."""
 
+import time
 from collections.abc import Sequence
 from itertools import takewhile
 from urllib.parse import urlsplit
@@ -8,72 +9,104 @@ from pydantic import JsonValue
 
 from ..actions import FILLING
 from ..errors import SetupError
-from ..state import Command, Observation, Page, Step
-from ..tools.environment import Restorable, Session
-from ..world.elements import locate, retarget
+from ..state import Command, Element, Observation, Page, Step
+from ..tools.environment import Holding, Restorable, Session
+from ..world.elements import fingerprint, locate, retarget
+from .repeats import ACTION
 
-_POINTING = ("click", "double_click", "hover", "press", "scroll")
+_POINTING = ("click", "double_click", "hover", "press", "scroll", "dialog")
 _REFUSED = (401, 403)
+_PATIENCE_SECONDS = 8.0  # for a page that a script draws
 
 
-async def restore(
-    session: Session, saved: dict[str, JsonValue] | None, page: Page | None, steps: Sequence[Step]
-) -> Observation | None:
-    """What is shown in place of the page, if it could not be reopened."""
+async def reopen(session: Session, saved: dict[str, JsonValue] | None, page: Page | None, steps: int) -> bool:
+    """False if the very same page was still open, or there was none."""
     if not isinstance(session, Restorable):
         if steps:
             raise SetupError("This environment cannot be brought back in a new process: start the task again.")
-        return None
+        return False
     if saved and await session.restore(saved):
-        return None
+        return False
     if page and not (saved and saved.get("url")):
         opening = Command(name="navigate", args={"url": page.url})
         if (await session.observe()).url != page.url and (await session.risk(opening)).reason is None:
             await session.act(opening.name, **opening.args)
-    if page and _is_another(shown := await session.observe(), page):
-        return shown
-    await _redo(session, [step for step in steps if not step.refused and (step.result.ok or step.risky)])
-    return None
+    return page is not None
 
 
 def asks_for_login(shown: Observation) -> bool:
     return shown.status in _REFUSED or any(each.input_type == "password" for each in shown.elements)
 
 
-def _is_another(shown: Observation, page: Page) -> bool:
+def is_another(shown: Observation, page: Page) -> bool:
     """One sign alone proves little: the steps may bring back a title, and many a form has a password field."""
     is_elsewhere = urlsplit(shown.url)[:3] != urlsplit(page.url)[:3]
     return shown.status in _REFUSED or is_elsewhere + (shown.title != page.title) + asks_for_login(shown) > 1
 
 
-async def _redo(session: Session, done: Sequence[Step]) -> None:
-    on_this_page = list(takewhile(lambda step: _leaves_work_on_the_page(step, done[-1]), reversed(done)))[::-1]
+async def rebuild(session: Session, steps: Sequence[Step]) -> None:
+    """Redoes what revealed and filled the form. Nothing is sent meanwhile."""
+    done = [step for step in steps if not step.refused and step.result.ok]
+    on_this_page = list(takewhile(lambda step: not step.result.navigated, reversed(done)))[::-1]
+    deadline = time.monotonic() + _PATIENCE_SECONDS
     for index, step in enumerate(on_this_page):
-        observation = await session.observe()
-        command = retarget(step.command, step.target, observation)
-        if command and _is_needed(step, on_this_page[index + 1 :], observation):
-            # The page may have changed meanwhile, so the risk is judged afresh.
-            risk = await session.risk(command)
-            if risk.reason is None or (step.opened_dialog and risk == step.risk):
-                await session.act(command.name, **command.args)
+        if step.command.name not in (*FILLING, *_POINTING):
+            continue
+        # What a write has removed will not come.
+        page = await shown_with(session, [] if _has_sent(step) else [step.target], deadline)
+        command = retarget(step.command, step.target, page)
+        if command and _is_needed(step, on_this_page[index + 1 :], page):
+            await _redo(session, step, command)
 
 
-def _leaves_work_on_the_page(step: Step, last: Step) -> bool:
-    awaits_confirm = step is last and step.opened_dialog and not step.result.wrote
-    return not step.result.navigated and (awaits_confirm or not step.risky)
+async def provoke(session: Session, step: Step) -> None:
+    """Does the step again, for the write that it set off after a delay."""
+    page = await shown_with(session, [step.target])
+    if isinstance(session, Holding) and (command := retarget(step.command, step.target, page)):
+        await session.writes.redo(command, step.writes, only_prepares=False)
+        await session.writes.wait_for_saves()
 
 
-def _is_needed(step: Step, later: Sequence[Step], observation: Observation) -> bool:
-    """Redo what filled the form or revealed it, but not what the site has kept, such as adding to a cart."""
+async def shown_with(session: Session, targets: Sequence[Element | None], deadline: float | None = None) -> Observation:
+    """The page once it shows these controls, or time is up."""
+    deadline = deadline or time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        page = await session.observe()
+        is_complete = all(target is None or locate(target, page) for target in targets)
+        if is_complete or page.dialog or time.monotonic() > deadline or not isinstance(session, Holding):
+            return page
+        await session.act("wait", seconds=0.2)
+
+
+async def _redo(session: Session, step: Step, command: Command) -> None:
+    writes = session.writes if isinstance(session, Holding) else None
+    risk = await session.risk(command)  # the page may have changed meanwhile
+    may_have_written = risk.reason or step.risk or (step.result.wrote and command.name not in FILLING)
+    is_harmless = not may_have_written or (step.opened_dialog and risk == step.risk)
+    if writes and (is_harmless or await writes.can_tell(command)):
+        await writes.redo(command, step.writes, only_prepares=True)
+    elif is_harmless:
+        await session.act(command.name, **command.args)
+
+
+def _has_sent(step: Step) -> bool:
+    is_its_own = any(write.timing == "at_once" or write.method == ACTION for write in step.writes)
+    return step.command.name not in FILLING and (is_its_own or (step.risky and not step.opened_dialog))
+
+
+def _is_needed(step: Step, later: Sequence[Step], page: Observation) -> bool:
+    """Not what the site has kept, such as a comment that was posted."""
     if step.command.name in FILLING:
         return True
-    if step.command.name not in _POINTING or step.result.wrote or (step.opened_dialog and later):
-        return False
+    if step.command.name == "dialog":
+        return page.dialog is not None
     if step.opened_dialog:
+        return not later or not _has_sent(later[0])
+    target = step.target and locate(step.target, page)
+    if step.target and target and target.checked is not None:
+        return target.checked == step.target.checked
+    is_in_a_form = target is not None and target.form is not None and not target.submits
+    is_as_before_it = fingerprint(page) == step.state != step.state_after
+    if not _has_sent(step) and (step.filled or step.command.name != "click" or is_in_a_form or is_as_before_it):
         return True
-    target = step.target and locate(step.target, observation)
-    if step.target and target and target.checked != step.target.checked:
-        return False
-    if step.filled or step.command.name != "click" or (target and target.form is not None and not target.submits):
-        return True
-    return any(locate(shown, observation) is None for shown in step.revealed)
+    return any(locate(shown, page) is None for shown in step.revealed)

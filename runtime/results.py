@@ -21,11 +21,11 @@ def result_so_far(state: State, run: Run, status: Status, outcome: Outcome, reas
         usage=run.accounts.usage,
         run_id=run.id,
         run_dir=str(run.folder),
+        writes=run.log.deeds.writes,
     )
 
 
 def paused_result(state: State, run: Run, request: Request) -> Result:
-    is_about_an_action = request.kind in ("approval", "unknown_outcome")
-    subject = f"{request.command} on {request.risk.target}. " if is_about_an_action else ""
-    result = result_so_far(state, run, "paused", "paused", subject + request.message)
-    return result.model_copy(update={"request": request})
+    result = result_so_far(state, run, "paused", "paused", request.message)
+    held = [request.write] if request.write and not run.log.deeds.knows(request.write) else []
+    return result.model_copy(update={"request": request, "writes": [*result.writes, *held]})

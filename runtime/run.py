@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from concurrent.futures import wait as wait_for
 from contextlib import suppress
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from langgraph.store.base import BaseStore
 
@@ -14,9 +15,10 @@ from ..archive import Archive
 from ..errors import LoginGone, SessionLost, SiraError
 from ..journal.events import Acted, Event, Finished, Started
 from ..journal.store import run_folder
-from ..state import Command, Observation, Result, Step
-from ..tools.environment import Environment, Restorable, Session, Visual
+from ..state import Command, Observation, Result, Risk, Step, Write
+from ..tools.environment import Environment, Holding, Restorable, Session, Visual, Writes
 from ..tools.loop import submit, wait
+from ..world.consents import harmless_kinds, mark_harmless
 from ..world.elements import fingerprint
 from ..world.sightings import Sightings
 from .accounts import Accounts
@@ -26,9 +28,19 @@ from .ledger import Ledger
 from .logbook import Logbook
 from .parts import Parts
 from .pool import Lease, Pool
-from .recovery import asks_for_login, restore
+from .recovery import asks_for_login, is_another, rebuild, reopen
+from .repeats import has_left, repeated_by
 
 _SCREENSHOT_PATIENCE_S = 2
+
+
+class Prospect(NamedTuple):
+    """What is known of a command before it runs."""
+
+    aim: Risk
+    risk: Risk | None = None  # if it needs approval beforehand, or has it
+    is_unseen: bool = False  # no request will show what it does
+    is_suspect: bool = False
 
 
 class Run:
@@ -48,7 +60,10 @@ class Run:
         self.fingerprint = ""  # of `seen`
         self.opening = ""  # the text of the first observation
         self.downloads: list[str] = []
-        self.cleared: Command | None = None  # what the guard last let through
+        self.cleared: tuple[Command, Prospect] | None = None  # what the guard last let through
+        self.under_way: Command | None = None  # while a write of its is held
+        self.is_cut_short = any(map(has_left, self.log.deeds.of_this_step))  # by a kill, or a pause at the next write
+        self.reloaded_at: int | None = None  # the history's length by then
         self.is_heard = True  # whether anyone may be reading the events as they come
         self.is_new_fork = self.finished = False
         self.secrets: object = None  # the caller's, with which the session is opened
@@ -65,7 +80,7 @@ class Run:
         self.awaits: str | None = None  # the kind of request at which this call pauses
         self.log.store = store = store if resumable else None
         self.belongings = Belongings(self.id, store)
-        self.ledger = Ledger(Archive(store, "ledgers", self.log.started.ledger or self.id), self.id, self.session_id)
+        self.ledger = Ledger(Archive(store, "ledgers", self.log.started.ledger or self.id), self.id)
 
     @property
     def session(self) -> Session:
@@ -73,6 +88,7 @@ class Run:
             login = self.belongings.login()
             self.lease = POOL.lease(self.parts.environment, self._owner, self.accounts.check)
             try:
+                self._hold_writes()
                 self._come_back(self.lease.session, login)
             except LoginGone:
                 raise
@@ -81,8 +97,45 @@ class Run:
                 raise
         return self.lease.session
 
+    @property
+    def writes(self) -> Writes | None:
+        session = self.session
+        return session.writes if isinstance(session, Holding) else None
+
+    @cached_property
+    def harmless(self) -> set[str]:
+        """The kinds of request that were marked so."""
+        settings = self.parts.settings
+        is_void = settings.read_only or settings.dry_run or not self._has_a_namespace()
+        return set() if is_void else harmless_kinds(settings.namespace, self._store)
+
+    def mark_harmless(self, write: Write) -> None:
+        self.harmless.add(write.kind)
+        if self._has_a_namespace():
+            mark_harmless(self.parts.settings.namespace, write.url, write.kind, self._store)
+        else:
+            self.accounts.notice("The mark holds for this run only: to keep it, give the context a namespace.")
+
+    def repeated_by(self, write: Write) -> list[Write]:
+        known = self.log.deeds.writes
+        return self.ledger.repeated_by(write, known) if self.resumable else repeated_by(write, known)
+
+    def claim(self, write: Write) -> bool:
+        return not self.resumable or self.ledger.claim(write, self.log.deeds.writes)
+
+    def note_reload(self) -> None:
+        self.session_id, self.reloaded_at = secrets.token_hex(3), len(self.log.steps)
+
+    def steps_done(self) -> list[Step]:
+        return [step for step in self.log.steps if not step.refused and step.command.name != "wait"]
+
+    def steps_to_redo(self) -> list[Step]:
+        """Not the one whose delayed write is to be made again: that would be dropped."""
+        return self.steps_done()[: -1 if self.log.deeds.awaits_a_late_write else None]
+
     def take_session_of(self, earlier: "Run") -> None:
         self.lease, earlier.lease, self.login = earlier.lease, None, earlier.login
+        self._hold_writes()
         self._earlier_loads = -self.session.page_loads
         self._earlier_downloads = len(earlier.seen.downloads) if earlier.seen else 0
 
@@ -106,7 +159,7 @@ class Run:
 
     def is_alive(self) -> bool:
         try:
-            self.observe()
+            wait(self.session.observe()) if self.under_way else self.observe()  # its step needs the page as it was
         except SessionLost:
             return False
         return True
@@ -156,10 +209,11 @@ class Run:
             self.images = wait(session.scan()) if whole_page else [wait(session.screenshot(refs=True))]
         return len(self.images)
 
-    def enter(self, step: Step, turn: int) -> None:
+    def enter(self, step: Step) -> None:
+        unseen, self.is_cut_short = self.log.deeds.unseen, False
         self.log.emit(Acted(record=step, page_loads=self.page_loads), durably=step.risky)
-        if self.resumable:
-            self.ledger.settle(step, turn)
+        if unseen and self.resumable and not self.log.deeds.knows(unseen):
+            self.ledger.withdraw(unseen)
 
     def finish(self, result: Result) -> Result:
         """A run that has ended keeps no login, unless its thread is to go on with it."""
@@ -197,16 +251,29 @@ class Run:
         finally:
             self._give_up_session()
 
+    def _has_a_namespace(self) -> bool:
+        """What one login was trusted with is not for every caller."""
+        scope = self.log.started.context
+        return scope.namespace is not None or not (scope.secrets or scope.login)
+
+    def _hold_writes(self) -> None:
+        settings = self.parts.settings
+        if writes := self.writes:
+            wait(writes.hold(harmless=self.harmless, strictly=settings.read_only or settings.dry_run))
+
     def _come_back(self, session: Session, login: dict[str, Any] | None) -> None:
         if self.log.was_resumed:
             self.downloads = self.belongings.downloads()
             for url, text in self.belongings.evidence():
                 self.sightings.add(url, text)
         page = self.log.page
-        instead = wait(restore(session, login, page, self.log.steps))
-        if page is None or instead is None:
+        if not wait(reopen(session, login, page, len(self.log.steps))) or page is None:
             return
-        if not asks_for_login(instead):
+        self.reloaded_at = len(self.log.steps)
+        if not is_another(instead := wait(session.observe()), page):
+            was_sent = self.is_cut_short and not self.log.deeds.asked  # its form must not stand there filled again
+            wait(rebuild(session, [] if was_sent else self.steps_to_redo()))
+        elif not asks_for_login(instead):
             self.accounts.notice(f"{page.url} now leads to {instead.url}: it may need a login that is gone.")
         elif self.is_new_fork and not self.parts.vault.offered:
             raise LoginGone(

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 
 from ..actions import ASK, EXTRACT, FINISH, GIVE_UP, HAND_OVER, LOOK, QUERY, SCAN, Action
 from ..models.reasoner import Situation
-from ..state import Candidate, State
+from ..state import Candidate, State, Step
 from ..tools.app_tools import action_of
 from ..tools.environment import Visual
 from .history import loops_in
 from .parts import Parts
 from .run import Run
 from .task import task_of
+
+_READ_ONLY = "This run is read-only: whatever would change something is refused. If the task needs that, give up."
+_RELOADED = "The page was reloaded. What you had entered was entered again where that was possible: check it."
 
 
 def situation_of(state: State, parts: Parts, run: Run, imagined: Sequence[Candidate] = ()) -> Situation:
@@ -21,7 +24,7 @@ def situation_of(state: State, parts: Parts, run: Run, imagined: Sequence[Candid
         observation=page,
         settings=parts.settings,
         meter=run.accounts,
-        world=parts.environment.description,
+        world=" ".join([parts.environment.description, *([_READ_ONLY] if parts.settings.read_only else [])]),
         actions=offered_actions(parts, run),
         conversation=task.conversation,
         data=task.data | {name: f"{{{{{name}}}}}" for name in parts.vault.offered},
@@ -31,7 +34,7 @@ def situation_of(state: State, parts: Parts, run: Run, imagined: Sequence[Candid
         history=steps,
         findings=state.get("findings", []),
         checklist=state.get("checklist", []),
-        warnings=loops_in(steps).warnings(run.fingerprint) if parts.settings.loop_check else [],
+        warnings=_warnings(steps, parts, run),
         places=run.foresight.places(),
         images=run.images,
         imagined=imagined,
@@ -39,6 +42,12 @@ def situation_of(state: State, parts: Parts, run: Run, imagined: Sequence[Candid
         page_loads=run.page_loads,
         scratch=run.scratch,
     )
+
+
+def _warnings(steps: Sequence[Step], parts: Parts, run: Run) -> list[str]:
+    is_news = run.reloaded_at is not None and len(steps) <= run.reloaded_at + 1
+    loops = loops_in(steps).warnings(run.fingerprint) if parts.settings.loop_check else []
+    return [*loops, *([_RELOADED] if is_news else [])]
 
 
 def belief_of(state: State, run: Run) -> str:

@@ -115,6 +115,10 @@ class Writes(Protocol):
         """False where what the command changes may not show in a request."""
         ...
 
+    async def will_send(self, command: Command) -> bool:
+        """Whether it is a link's or a form's, so that a request is sure to show all that it does."""
+        ...
+
     @property
     def fates(self) -> Mapping[str, Write]:
         """Those that were held or sent, by id."""
@@ -132,11 +136,11 @@ class Writes(Protocol):
         """The action goes on, to its end or its next write. None if the page has given the request up."""
         ...
 
-    async def skip(self, write: Write) -> ActionResult:
-        """The request fails, and the action goes on."""
+    async def skip(self, write: Write, like: Write | None = None) -> ActionResult:
+        """The request fails, or gets the answer that `like` got, and the action goes on."""
         ...
 
-    async def take_back(self) -> bool:
+    async def take_back(self, *, afresh: bool = False) -> bool:
         """Ends the action, and sends nothing. True if the page was loaded afresh."""
         ...
 

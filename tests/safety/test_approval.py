@@ -1,36 +1,13 @@
 from pathlib import Path
 
 import pytest
-from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.types import Command
 
-from sira import Browser, Decision, SetupError, create_sira
+from sira import Decision, SetupError
 from sira.journal.store import read_journal
 from sira.runtime.visit import close_paused
-from support.model import FakeModel, chain, click, do, fill, finish, predicts
-from support.shop import buyer, orders, stock
+from support.model import chain, click, do, fill, finish
+from support.shop import buyer, orders
 from support.site import Reply, redirect
-
-THREAD = {"configurable": {"thread_id": "t"}}
-
-
-@pytest.fixture
-def start(site):
-    """Starts a checkpointed run, and gives its result and a function that resumes it."""
-    stock(site, needs_cookie=True)
-    runs = []
-    with FakeModel(world_model=predicts({"Place order": "One lamp is ordered."})) as model:
-
-        def start(policy=buyer, path="/", **options):
-            model.scripts["policy"] = policy
-            agent = create_sira(model.chat(), Browser(site.url(path)), **{"checkpointer": InMemorySaver(), **options})
-            runs.append(agent.invoke({"messages": "Order a lamp"}, THREAD)["result"])
-            return runs[-1], lambda reply: agent.invoke(Command(resume=reply), THREAD)["result"]
-
-        start.model = model
-        yield start
-    for run in runs:
-        close_paused(run.run_id)
 
 
 def test_it_shows_the_command_values_and_prediction_and_acts_once_approved(site, start):
@@ -154,8 +131,7 @@ def test_a_confirm_is_asked_about_and_survives_a_new_browser(site, start):
     site["/list"] = """<p id="row">Note 1</p><button onclick="if (confirm('Sure?')) {
         fetch('/gone', {method: 'POST'}); row.textContent = 'Note deleted' }">Delete</button>"""
     paused, resume = start([click("Delete"), do("dialog", True), finish("Done", "Note deleted")], "/list")
-    assert resume(True).request.command.name == "dialog"
-    assert not site.sent("/gone")
+    assert (paused.request.command.name, site.sent("/gone")) == ("dialog", [])
     close_paused(paused.run_id)
     assert resume(True).status == "success"
     assert len(site.sent("/gone")) == 1
@@ -164,14 +140,16 @@ def test_a_confirm_is_asked_about_and_survives_a_new_browser(site, start):
 def test_the_same_order_is_not_placed_twice_even_with_consent(site, start):
     site["/thanks"] = site.pages["/"]
     result, _ = start(approve=lambda request: True)
-    assert (result.status, len(orders(site))) == ("failed", 1)
+    assert (result.status, result.request.write.repeats, len(orders(site))) == ("paused", 1, 1)
+    alone, _ = start(approve=lambda request: True, checkpointer=None)
+    assert (alone.status, len(orders(site))) == ("failed", 2)
 
 
 def test_a_server_error_leaves_the_outcome_to_a_person_and_is_not_retried(site, start):
     site["/orders"] = Reply(site.pages["/"], 502)
     paused, resume = start(approve=lambda request: True)
     assert (paused.status, paused.request.kind) == ("paused", "unknown_outcome")
-    assert resume(True).status == "failed"
+    assert resume(True).request.write.repeats == 1  # the model tried again, and the hook was not asked
     assert len(orders(site)) == 1
 
 

@@ -100,7 +100,7 @@ class BrowserSession:
         return self._tabs.loads + (self._previewer.loads if self._previewer else 0)
 
     async def observe(self) -> Observation:
-        return await self.writes.unless_held(self._observe(), self._as_last_seen)
+        return await self.writes.unless_held(self._observe(), lambda: None) or await self._as_last_seen()
 
     async def act(self, name: str, /, **args: Any) -> ActionResult:
         command = Command.model_construct(name=name, args=args)  # its arguments are checked when it runs
@@ -224,7 +224,8 @@ class BrowserSession:
             self._news.cautions = [self._vault.redact(caution) for caution in cautions]
             return self._observation(tab, snapshot)
 
-    def _as_last_seen(self) -> Observation:
+    async def _as_last_seen(self) -> Observation:
+        await self._connection.send("Browser.getVersion")  # raises if the browser is gone
         tab = next(tab for tab in self._tabs.open if self._tabs.is_active(tab))
         return self._observation(tab, self._camera.last or Snapshot(self._vault.redact(tab.url)))
 

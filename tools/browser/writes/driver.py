@@ -88,6 +88,10 @@ class Driver:
         is_local = not cause.tab.url.startswith("http") and command.name != "navigate"
         return not is_local and not self._judge.has_unreadable_socket(cause)
 
+    async def will_send(self, command: Command) -> bool:
+        facts = (await self._assess(command)).facts
+        return command.name == "navigate" or bool(facts and (facts.submits or facts.href) and not facts.scripted)
+
     async def held(self) -> Write | None:
         if write := await self.holder.first():
             self.holder.show(write)
@@ -98,7 +102,7 @@ class Driver:
         return await self._start(command, only_prepares=False)
 
     async def redo(self, command: Command, sent: Sequence[Write], *, only_prepares: bool) -> ActionResult:
-        self.holder.sent_before += sent
+        self.holder.sent_before += [write for write in sent if write.fate in ("sent", "unknown")]
         return await self._start(command, only_prepares=only_prepares)
 
     async def send(self, write: Write) -> ActionResult | None:
@@ -110,16 +114,16 @@ class Driver:
             await self.unless_held(self._ask_page("forgetSaves"), lambda: None)  # its timers only take a toast away
         return result
 
-    async def skip(self, write: Write) -> ActionResult:
-        await self.holder.skip(write)
+    async def skip(self, write: Write, like: Write | None = None) -> ActionResult:
+        await self.holder.skip(write, like)
         return await self._outcome()
 
-    async def take_back(self) -> bool:
+    async def take_back(self, *, afresh: bool = False) -> bool:
         action, self._action = self._action, None
-        if not self.holder.waiting and action is None:
+        if not self.holder.waiting and action is None and not afresh:
             return False
         first = await self.holder.first()
-        is_navigation = all(parcel.outgoing.resource == "Document" for parcel in self.holder.waiting)
+        is_navigation = not afresh and all(parcel.outgoing.resource == "Document" for parcel in self.holder.waiting)
         is_its_own = first is not None and self._cause is not None and first.action == self._cause.id
         self.holder.is_silent, self._has_entered = True, False
         try:

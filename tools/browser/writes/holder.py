@@ -89,9 +89,9 @@ class Holder:
         self._remove(entry)
         return True
 
-    async def skip(self, write: Write) -> None:
+    async def skip(self, write: Write, like: Write | None) -> None:
         for entry in [each for each in self._queue if each.write and each.write.id == write.id]:
-            await asyncio.gather(*(parcel.drop() for parcel in (*entry.drafts, entry.parcel)))
+            await asyncio.gather(*(self._answer_as(parcel, like) for parcel in (*entry.drafts, entry.parcel)))
             self._remove(entry)
 
     async def drop_all(self) -> None:
@@ -118,8 +118,7 @@ class Holder:
         if entry not in self._queue:
             return
         if earlier := self._sent_before(write, loosely=is_silent):
-            answer = self.answers.get(earlier.id)
-            await (entry.parcel.pretend(answer) if answer and answer.text is not None else entry.parcel.drop())
+            await self._answer_as(entry.parcel, earlier)
         elif write.kind in self.harmless:
             await entry.parcel.send()
         elif is_silent:
@@ -128,6 +127,10 @@ class Holder:
             self._enter(entry, write)
             return
         self._remove(entry)
+
+    async def _answer_as(self, parcel: Parcel, earlier: Write | None) -> None:
+        answer = earlier and self.answers.get(earlier.id)
+        await (parcel.pretend(answer) if answer and answer.text is not None else parcel.drop())
 
     def _enter(self, entry: _Entry, write: Write) -> None:
         entry.write = self.fates[write.id] = write

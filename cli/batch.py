@@ -43,7 +43,7 @@ def main(args: Namespace) -> int:
     job, folder = _checked_job(args), args.out or Path("outputs", args.file.stem)
     if args.file.resolve() in (folder.resolve() / name for name in ("results.csv", "results.jsonl", "batch.json")):
         raise SetupError(f"The results would overwrite {args.file}: choose another folder with --out.")
-    with open_batch(tasks, folder, redo=args.redo, vault=vault) as batch:
+    with open_batch(tasks, folder, redo=args.redo, vault=vault, is_dry="dry_run" in job.restraints) as batch:
         vault.warn_of_short_ones()
         _watch(batch, job, args, total=len(tasks))
     return _conclude(batch, folder, as_json=args.json)
@@ -90,7 +90,7 @@ def _checked_job(args: Namespace) -> "Job":
 def _watch(batch: "Batch", job: "Job", args: Namespace, total: int) -> None:
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
-    from .live import console, say
+    from .live import console, say, show_writes
 
     if batch.skipped:
         say(f"{batch.skipped} of {total} tasks are done already. To start them again, add --redo all.", "dim")
@@ -101,30 +101,42 @@ def _watch(batch: "Batch", job: "Job", args: Namespace, total: int) -> None:
     with progress, closing(batch.run(job, workers=args.workers, ray=args.ray)) as results:
         bar = progress.add_task("", total=total, completed=batch.skipped)
         for count, result in enumerate(results, start=batch.skipped + 1):
-            style = {"passed": "green", "paused": "yellow", "failed": "red"}[_verdict(result)]
-            said = " | ".join(result.unmet).removeprefix(f"{_verdict(result)}: ") or result.answer
-            say(f"[{count}/{total}] row {result.row} {_verdict(result)}: {said}", style, limit=160)
+            verdict = _verdict(result)
+            said = " | ".join(result.unmet).removeprefix(f"{verdict}: ") or result.answer
+            style, row = (
+                {"passed": "green", "failed": "red"}.get(verdict, "yellow"),
+                f"[{count}/{total}] row {result.row}",
+            )
+            if verdict == "dry_run":
+                say(f"{row} {result.reason}", style)
+            else:
+                say(f"{row} {verdict}: {said}", style, limit=160)
+                show_writes(result.writes)
             progress.advance(bar)
 
 
 def _verdict(result: "TaskResult") -> str:
-    return "passed" if result.passed else "paused" if result.status == "paused" else "failed"
+    return "passed" if result.passed else result.outcome if result.outcome in ("paused", "dry_run") else "failed"
 
 
 def _conclude(batch: "Batch", folder: Path, *, as_json: bool) -> int:
     from ..runner.batch.results import CSV_FILE
-    from .live import say
+    from ..runner.decisions import resume_command
+    from .live import say, show_request
 
     results = batch.results
     verdicts = [_verdict(result) for result in results]
     counts = {verdict: verdicts.count(verdict) for verdict in ("passed", "failed", "paused")}
+    counts |= {"dry_run": verdicts.count("dry_run")} if "dry_run" in verdicts else {}
     for result in results:
-        if _verdict(result) == "paused":
-            say(f"row {result.row} waits: {result.reason} Go on with: sira resume {result.run_id}", "yellow")
+        if _verdict(result) == "paused" and result.request:
+            show_request(result.request)
+            say(f"row {result.row} waits. Go on with: {resume_command(result.run_id, result.request)}", "yellow")
     if as_json:
         print(json.dumps({"tasks": len(results), **counts, "skipped": batch.skipped, "out": str(folder.absolute())}))
     else:
-        print(f"{', '.join(f'{count} {verdict}' for verdict, count in counts.items())}. Results: {folder / CSV_FILE}")
+        tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+        print(f"{tally.replace('dry_run', 'stopped before a write')}. Results: {folder / CSV_FILE}")
     if all(result.outcome == "setup_error" for result in results):
         raise SetupError(f"No task could run. Row {results[0].row}: {results[0].reason}")
     return 1 if counts["failed"] else 3 if counts["paused"] else 0

@@ -9,13 +9,16 @@ from rich.padding import Padding
 from rich.text import Text
 
 from ..errors import SetupError
-from ..journal.events import Acted, Decided, Event, Notice, Observed, Planned
+from ..journal.events import Acted, Decided, Event, Notice, Observed, Planned, Wrote
+from ..runner.decisions import other_flags, question_of, resume_command
+from ..runtime.holding import told
 from ..runtime.tree import children
-from ..state import Candidate, Request, Result, Step
+from ..state import Candidate, Request, Result, Step, Write
 
 _EXIT_CODES = {"success": 0, "unverified": 1, "failed": 1, "paused": 3}
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _STATUS_STYLES = {"success": "bold green", "failed": "bold red"}
+_FATE_STYLES = {"sent": "green", "refused": "red"}
 
 console = Console(stderr=True, highlight=False, width=None if sys.stderr.isatty() else 140)
 
@@ -47,6 +50,8 @@ def show_event(event: Event) -> None:
             _show_step(event.record)
         case Decided():
             say(f"decision  {event.decision.type}, by {event.by}", "yellow", 3)
+        case Wrote(write=write) if write.fate != "unknown":  # as each is until its answer comes
+            show_writes([write])
         case Notice():
             say(event.text, "yellow")
         case _:
@@ -54,14 +59,16 @@ def show_event(event: Event) -> None:
 
 
 def show_request(request: Request) -> None:
-    say(f"\n{request.message}", "bold yellow")
-    if request.kind in ("approval", "unknown_outcome"):
-        say(f"command   {request.command}", indent=3)
-        say(f"target    {request.risk.target}  {request.risk.url}", indent=3)
-        for name, value in request.risk.form.items():
-            say(f"form      {name} = {value!r}", indent=3)
-        if request.predicted:
-            say(f"expected  {request.predicted}", indent=3, limit=400)
+    lead, *details = question_of(request).split("\n")
+    say(f"\n{lead}", "bold yellow")
+    for line in details:
+        say(line, indent=3)
+    if request.predicted:
+        say(f"expected  {request.predicted}", "dim", 3, 400)
+    if request.write and request.kind == "approval":
+        say(f"kind      {request.write.kind}", "dim", 3, 400)
+    if request.id:
+        say(f"request   {request.id}", "dim", 3)
 
 
 def conclude(result: Result, *, as_json: bool) -> int:
@@ -70,21 +77,31 @@ def conclude(result: Result, *, as_json: bool) -> int:
         print(result.model_dump_json())
     if result.outcome == "setup_error":
         raise SetupError(result.reason)
+    is_dry = result.outcome == "dry_run"
     if result.request:
         show_request(result.request)
-    say(f"\n{result.status}: {result.reason}", _STATUS_STYLES.get(result.status, "bold yellow"))
+    reason = "the run waits for a person." if result.request else "nothing was sent." if is_dry else result.reason
+    say(f"\n{'dry run' if is_dry else result.status}: {reason}", _STATUS_STYLES.get(result.status, "bold yellow"))
+    show_writes(result.writes)
     usage = result.usage
     cost = "cost unknown" if usage.cost is None else f"${usage.cost:.4f}"
     spent = f"{usage.requests} requests, {usage.input_tokens + usage.output_tokens:,} tokens, {cost}"
     say(f"{result.steps} steps, {result.page_loads} page loads, {spent}", "dim")
     if result.request:
-        how = "--answer TEXT" if result.request.kind == "question" else "--approve"
-        say(f"Go on with: sira resume {result.run_id} {how} (or --reject)")
+        say(f"Go on with this, or with {other_flags(result.request)} for its decision:")
+        say(f"  {resume_command(result.run_id, result.request)}")
     else:
         say(f"See it all: sira report {result.run_id}", "dim")
-    if not as_json:
+    if is_dry and not as_json:
+        print(plain(result.reason))
+    elif not as_json:
         _print_answer(result)
-    return _EXIT_CODES[result.status]
+    return 0 if is_dry else _EXIT_CODES[result.status]
+
+
+def show_writes(writes: list[Write]) -> None:
+    for write in writes:
+        say(f"write     {told([write])}", _FATE_STYLES.get(write.fate, "yellow"), 3, 400)
 
 
 def _print_answer(result: Result) -> None:

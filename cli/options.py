@@ -50,7 +50,8 @@ def add_task_flags(parser: ArgumentParser) -> None:
     task.add_argument("--knowledge", metavar="FILE", action="append", default=[], help="advice: a text file or folder")
     task.add_argument("--schema", metavar="FILE", help="a JSON Schema for the result")
     task.add_argument("--max-steps", metavar="N", type=int, help="at most this many actions (default 30)")
-    task.add_argument("--yes", action="store_true", help="approve actions that cannot be undone")
+    task.add_argument("--yes", action="store_true", help="approve every write, except a repeat")
+    add_restraint_flags(task)
     browser = parser.add_argument_group("browser")
     browser.add_argument("--allow-domain", metavar="D", action="append", default=[], help="reach only these domains")
     browser.add_argument("--upload", metavar="FILE", action="append", default=[], help="a file that may be uploaded")
@@ -64,6 +65,11 @@ def add_task_flags(parser: ArgumentParser) -> None:
     browser.add_argument("--viewport", metavar="WIDTHxHEIGHT", help="the page's size in pixels (default 1280x800)")
     add_timeout_flag(browser)
     add_connection_flags(browser)
+
+
+def add_restraint_flags(flags: _Flags) -> None:
+    flags.add_argument("--read-only", action="store_true", help="refuse every write, even with --yes")
+    flags.add_argument("--dry-run", action="store_true", help="stop at the first write, and show it without sending it")
 
 
 def add_timeout_flag(flags: _Flags) -> None:
@@ -114,7 +120,7 @@ def settings_from(args: Namespace) -> dict[str, Any]:
     settings: dict[str, Any] = {key: _setting(key, text) for key, text in pairs(args.set, "--set").items()}
     if getattr(args, "max_steps", None) is not None:
         settings["max_steps"] = args.max_steps
-    return settings
+    return settings | {name: True for name in ("read_only", "dry_run") if getattr(args, name, False)}
 
 
 def job_from(args: Namespace, goal: str) -> "Job":

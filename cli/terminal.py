@@ -7,6 +7,15 @@ from ..runner.run import Person
 from ..state import Decision, Move, Request
 from .live import say, show_request
 
+_APPROVAL = (
+    "[y]es, [n]o, [e]dit, [a]llow its kind in this run, mark its kind [h]armless for good, or [l]ater?",
+    {"yes": "approve", "no": "reject", "edit": "edit", "allow": "allow", "harmless": "harmless"},
+)
+_DOUBT = (
+    "Go on? [y]es, [r]etry since it did not arrive, [n]o or [l]ater?",
+    {"yes": "approve", "retry": "retry", "no": "reject"},
+)
+
 
 class Terminal(Person):
     def __init__(self, *, step_by_step: bool = False) -> None:
@@ -29,12 +38,18 @@ class Terminal(Person):
         if request.kind == "handover":
             reply = _read("Deal with it in the browser and press Enter, or type the code:")
             return None if reply is None else Decision(type="answer", message=reply)
-        choices = "[y]es, [n]o, [e]dit or [l]ater?" if request.kind == "approval" else "Go on? [y]es, [n]o or [l]ater?"
-        while (choice := _read(choices)) is not None and choice.lower() not in ("l", "later"):
-            if choice.lower() in ("y", "yes", "n", "no"):
-                return Decision(type="approve" if choice[0] in "yY" else "reject")
-            if choice.lower() in ("e", "edit") and (edit := _read("FIELD=VALUE, or another command:")):
-                return edit_of([edit])
+        prompt, types = _APPROVAL if request.kind == "approval" else _DOUBT
+        while (choice := _read(prompt)) is not None:
+            match next((word for word in (*types, "later") if choice.lower() in (word, word[0])), None):
+                case "later":
+                    break
+                case "edit":
+                    if edit := _read("FIELD=VALUE, or another command:"):
+                        return edit_of([edit])
+                case str(word):
+                    return Decision.model_validate({"type": types[word]})
+                case None:
+                    pass
         return None
 
 

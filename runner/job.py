@@ -1,9 +1,11 @@
 """A task as plain data, so that it can be stored with its run and sent to another process."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import Field, JsonValue
 
+from ..settings import resolve_settings
 from ..state import Record
 
 FORMAT_VERSION = 2
@@ -25,3 +27,12 @@ class Job(Record):
     yes: bool = False
     browser: dict[str, JsonValue] = {}  # keywords of Browser
     concealed: dict[str, Literal["plain", "encoded"]] = {}  # the secrets taken out of its addresses, and their spelling
+
+    @property
+    def restraints(self) -> set[str]:
+        """Those of the settings `read_only` and `dry_run` that are on."""
+        settings = resolve_settings(self.mode, self.settings)
+        return {name for name in ("read_only", "dry_run") if getattr(settings, name)}
+
+    def restrained(self, names: Iterable[str]) -> "Job":
+        return self.model_copy(update={"settings": self.settings | dict.fromkeys(names, True)})

@@ -5,7 +5,7 @@ import re
 import threading
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from mcp.server.elicitation import AcceptedElicitation, ElicitationResult
 from mcp.server.mcpserver import Context, Elicit, MCPServer, Resolve
@@ -15,13 +15,15 @@ from pydantic import BaseModel, Field
 
 from ..errors import SetupError, SiraError
 from ..graph.agent import create_sira
-from ..journal.events import Acted, Event, Finished
+from ..journal.events import Acted, Event
 from ..journal.report import report as report_of
 from ..journal.store import JOURNAL_FILE, new_run_id, read_journal, run_folder
+from ..runtime.repeats import write_of
 from ..runtime.visit import close_paused
 from ..state import Decision, Request, Result
 from ..tools.browser.traffic.allowlist import with_scheme
 from ..tools.secrets import origin_of
+from .decisions import awaited_request, check_request, is_covered_by_yes, question_of, resume_command
 from .job import Job
 from .run import resume_run, run_job
 from .setup import agent_arguments
@@ -35,7 +37,17 @@ _INSTRUCTIONS = (
 )
 
 _RunId = Annotated[str, Field(description="The run_id of an earlier result.")]
-_Choice = Literal["approve", "reject", "answer", "continue"]
+_Choice = Literal["approve", "allow", "harmless", "retry", "reject", "answer", "continue"]
+_DECISIONS = (
+    "The user's decision. `allow` also approves this kind of write for the rest of the run, and `harmless` for good. "
+    "`retry` says that a write of unknown outcome did not arrive. `continue` if none is awaited."
+)
+_NEED_CONSENT = {
+    ("approval", "approve"): "",
+    ("approval", "allow"): "Approving also allows this for the rest of the run: {kind}",
+    ("approval", "harmless"): "Approving also marks this as harmless for good, in every later run: {kind}",
+    ("unknown_outcome", "retry"): "Approving says that it did not arrive, so it will be sent again.",
+}
 
 
 class _Consent(BaseModel):
@@ -66,42 +78,53 @@ def build_server(job: Job, *, trust_client: bool = False) -> MCPServer:
         context: Context,
         url: Annotated[str | None, Field(description="The page to start on.")] = None,
         data: Annotated[dict[str, str] | None, Field(description="Values for forms, by field name.")] = None,
+        read_only: Annotated[bool, Field(description="Refuse every write.")] = False,
+        dry_run: Annotated[bool, Field(description="Stop at the first write, and show it without sending it.")] = False,
     ) -> Result:
         """Do a task in a web browser: look something up, or fill in a form. Gives the answer and its evidence."""
         if not (url or job.url or job.browser.get("cdp_url")):
             raise ToolError("Give the url of the page to start on.")
         task = job.model_copy(update={"goal": goal, "url": url or job.url, "data": job.data | (data or {})})
+        task = task.restrained(name for name, is_on in {"read_only": read_only, "dry_run": dry_run}.items() if is_on)
         run_id = _PREFIX + new_run_id()
         return await attend(lambda listen: run_job(task, run_id=run_id, on_event=listen, keep_browser=True), context)
 
-    def ask_user(run_id: str, decision: _Choice, context: Context) -> _Consent | Elicit[_Consent]:
-        request = _request(run_id)
-        if decision != "approve" or request is None or request.kind != "approval" or job.yes:
+    def ask_user(
+        run_id: str, decision: _Choice, request: Annotated[Request | None, Resolve(_awaited)], context: Context
+    ) -> _Consent | Elicit[_Consent]:
+        is_given = decision == "approve" and job.yes and is_covered_by_yes(request)
+        if request is None or (request.kind, decision) not in _NEED_CONSENT or is_given:
             return _Consent(approve=True)
         if context.client_capabilities and context.client_capabilities.elicitation is not None:
-            return Elicit(_question(request), _Consent)
+            return Elicit(_question(request, decision), _Consent)
         if trust_client:
             return _Consent(approve=True)
+        command = resume_command(run_id, request).replace("--approve", f"--{decision}")
         raise ToolError(
-            f"Only the user can approve this, and this client cannot ask them. They can run `sira resume {run_id} "
-            "--approve`, or start the server with --trust-client."
+            f"Only the user can decide this, and this client cannot ask them. They can run `{command}`, "
+            "or start the server with --trust-client."
         )
 
     async def resume(
         run_id: _RunId,
-        decision: Annotated[_Choice, Field(description="The user's decision; `continue` if none is awaited.")],
+        decision: Annotated[_Choice, Field(description=_DECISIONS)],
+        request: Annotated[Request | None, Resolve(_awaited)],
         consent: Annotated[ElicitationResult[_Consent], Resolve(ask_user)],
         context: Context,
         message: Annotated[str, Field(description="The answer to a question, or what to do instead.")] = "",
+        request_id: Annotated[str, Field(description="The id of the request that the user was shown.")] = "",
     ) -> Result:
         """Go on with a paused or interrupted run. Approving does something that cannot be undone."""
-        given = None if decision == "continue" or not _request(run_id) else Decision(type=decision, message=message)
-        if not isinstance(consent, AcceptedElicitation) or not consent.data.approve:
-            given = None if consent.action == "cancel" else Decision(type="reject")
+        given = None
+        if request and decision != "continue":
+            if isinstance(consent, AcceptedElicitation) and consent.data.approve:
+                given = Decision(type=decision, message=message, request=request.id)
+            elif decision == "approve" and consent.action != "cancel":
+                given = Decision(type="reject", request=request.id)
 
         def work(listen: Callable[[Event], None]) -> Result:
             def change(stored: Job) -> Job:
-                return stored.model_copy(update={"yes": job.yes})
+                return stored.model_copy(update={"yes": job.yes}).restrained(job.restraints)
 
             return resume_run(run_folder(run_id), given, on_event=listen, keep_browser=True, change=change)
 
@@ -111,7 +134,9 @@ def build_server(job: Job, *, trust_client: bool = False) -> MCPServer:
         """Write a run's HTML report, with each step's screenshot, options and outcome. Gives the file's path."""
         return str(report_of(run_folder(_known(run_id))).save())
 
-    server.add_tool(browse, annotations=ToolAnnotations(destructive_hint=job.yes, open_world_hint=True))
+    server.add_tool(
+        browse, annotations=ToolAnnotations(destructive_hint=job.yes and not job.restraints, open_world_hint=True)
+    )
     server.add_tool(resume, annotations=ToolAnnotations(destructive_hint=True, open_world_hint=True))
     server.add_tool(report, annotations=ToolAnnotations(destructive_hint=False, open_world_hint=False))
     return server
@@ -151,11 +176,17 @@ def _known(run_id: str) -> str:
     return run_id
 
 
-def _request(run_id: str) -> Request | None:
-    events: list[Any] = read_journal(run_folder(_known(run_id)))
-    return next((event.result.request for event in reversed(events) if isinstance(event, Finished)), None)
+def _awaited(run_id: str, request_id: str) -> Request | None:
+    events = read_journal(run_folder(_known(run_id)))
+    try:
+        if request_id:
+            check_request(events, request_id)
+    except SetupError as error:
+        raise ToolError(str(error)) from None
+    return awaited_request(events)
 
 
-def _question(request: Request) -> str:
-    values = [f"{name}: {value}" for name, value in request.risk.form.items()]
-    return "\n".join([request.message, f"{request.risk.target} at {request.risk.url}", *values])
+def _question(request: Request, decision: str) -> str:
+    kind = (request.write or write_of(request.risk)).kind
+    meaning = _NEED_CONSENT[request.kind, decision].format(kind=" ".join(kind.split()))
+    return "\n".join(filter(None, [question_of(request), meaning, request.id and f"Request {request.id}"]))

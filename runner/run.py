@@ -26,6 +26,7 @@ from ..runtime.visit import close_paused
 from ..state import Decision, Move, Record, Request, Result
 from .addresses import KeptPasswords, concealed, restored
 from .database import JOB_FILE, database, fetch_run, shared_store
+from .decisions import check_request
 from .job import FORMAT_VERSION, Job
 from .setup import agent_arguments
 
@@ -63,15 +64,8 @@ def run_job(
     job, passwords = concealed(
         job.model_copy(update={"version": FORMAT_VERSION, "goal": redact(job.goal), "data": data})
     )
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(folder / JOB_FILE, job.model_dump_json(indent=2))
-        (folder / JOURNAL_FILE).touch()
-    except OSError as error:
-        raise SetupError(f"Cannot write to {folder}: {error.strerror}. Set SIRA_HOME to another folder.") from None
-    if store := shared_store():
-        Archive(store, "runs", folder.name).write(JOB_FILE, job.model_dump_json(indent=2))
-    KeptPasswords(folder.name, store).keep(passwords)
+    _store_job(job, folder)
+    KeptPasswords(folder.name, shared_store()).keep(passwords)
     return _drive(agent, job, folder, None, on_event, person or Person(), keep_browser)
 
 
@@ -84,20 +78,40 @@ def resume_run(
     keep_browser: bool = False,
     change: Callable[[Job], Job] | None = None,
 ) -> Result:
-    """Go on with a paused or killed run. The decision answers the request that it paused at, and no later one."""
+    """Go on with a paused or killed run. The decision answers the request that it paused at, and no later one.
+
+    Once read-only or a dry run, it stays so, whatever the `change`.
+    """
     fetch_run(Path(run).name)
     folder = find_run(run)
-    for event in read_journal(folder)[-1:]:
+    events = read_journal(folder)
+    if decision and decision.request:
+        check_request(events, decision.request)
+    for event in events[-1:]:
         if isinstance(event, Finished) and event.result.status != "paused":
             return event.result
     if folder.resolve() != run_folder(folder.name).resolve():
         raise SetupError(f"Set SIRA_HOME to {folder.parent.parent} to resume this run.")
-    job = stored_job(folder)
-    if job is None:
+    stored = stored_job(folder)
+    if stored is None:
         raise SetupError("This run was started from Python: resume it there, with its checkpointer.")
-    job = restored(change(job) if change else job, KeptPasswords(folder.name, shared_store()).read())
+    job = (change(stored) if change else stored).restrained(stored.restraints)
+    job = restored(job, KeptPasswords(folder.name, shared_store()).read())
     agent = create_sira(**agent_arguments(job))
+    if job.restraints != stored.restraints:
+        _store_job(stored.restrained(job.restraints), folder)
     return _drive(agent, job, run_folder(folder.name), decision, on_event, person or Person(), keep_browser)
+
+
+def _store_job(job: Job, folder: Path) -> None:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_atomically(folder / JOB_FILE, job.model_dump_json(indent=2))
+        (folder / JOURNAL_FILE).touch()
+    except OSError as error:
+        raise SetupError(f"Cannot write to {folder}: {error.strerror}. Set SIRA_HOME to another folder.") from None
+    if store := shared_store():
+        Archive(store, "runs", folder.name).write(JOB_FILE, job.model_dump_json(indent=2))
 
 
 def stored_job(folder: Path) -> Job | None:
@@ -172,5 +186,10 @@ def _stream(
         for mode, chunk in chunks:
             if mode == "custom" and on_event:
                 on_event(chunk)
-            elif mode == "updates" and (update := chunk.get("guard")) and after_guard(update) == "actor":
+            elif mode == "updates" and (update := chunk.get("guard")) and _begins_an_action(update):
                 person.before_action(update["move"])  # the graph waits until the next chunk is asked for
+
+
+def _begins_an_action(update: Any) -> bool:
+    """A held write goes from the guard to the actor too."""
+    return after_guard(update) == "actor" and update["move"].write is None

@@ -3,7 +3,7 @@ import ast
 import pyotp
 import pytest
 
-from sira import SetupError, export
+from sira import Browser, SetupError, create_sira, export, replay
 from sira.runner.job import Job
 from sira.runner.run import run_job
 from sira.state import ActionResult, Element, Risk
@@ -96,6 +96,23 @@ def test_a_run_is_repeated_by_playwright_alone(site, tmp_path, monkeypatch):
         done = play(text, tmp_path, "--yes", PASSWORD=PASSWORD)
     assert (done.returncode, done.stdout) == (0, "Order 2 has been placed\n"), done.stderr
     assert notes() == sorted(by_agent * 2)
+
+
+def test_a_late_save_is_consented_to_and_waited_for_in_a_script_and_a_replay(site, tmp_path):
+    site["/notes/7"] = ""
+    site["/"] = """<p>Your notes</p><input aria-label="Note" oninput="clearTimeout(this.timer); this.timer = setTimeout(
+        () => fetch('/notes/7', {method: 'PUT', body: 'note=' + this.value}), 2500)">"""
+    with FakeModel(policy=[fill("Note", "milk"), finish("Noted.", "Your notes")]) as model:
+        agent = create_sira(model.chat(), Browser(site.url()), approve=lambda request: True)
+        result = agent.invoke({"messages": "Note milk"})["result"]
+    asked = []
+    again = replay(result.run_id, data={"note": "tea"}, approve=lambda request: not asked.append(request))
+    assert (again.status, [request.write.method for request in asked]) == ("success", ["PUT"])
+
+    assert play(export(result), tmp_path).returncode == 3
+    done = play(export(result), tmp_path, "--yes")
+    assert done.returncode == 0, done.stderr
+    assert [hit.form["note"] for hit in site.sent("/notes/7")] == ["milk", "tea", "milk"]
 
 
 def test_widgets_keys_popups_and_downloads_are_repeated(site, tmp_path):

@@ -11,9 +11,11 @@ from mcp.types import ElicitResult
 from sira.runner.job import Job
 from sira.runner.mcp_server import build_server
 from sira.runtime.visit import close_paused
+from sira.world.consents import harmless_kinds
 from support.command import SIRA, sira_here
 from support.model import FakeModel, do, fill
 from support.shop import buyer, orders, stock
+from support.site import Reply
 
 
 @pytest.fixture
@@ -46,8 +48,9 @@ def user(*actions):
     return reply
 
 
-async def approve(client, paused):
-    return await client.call_tool("resume", {"run_id": paused.structured_content["run_id"], "decision": "approve"})
+async def approve(client, paused, decision="approve", **more):
+    arguments = {"run_id": paused.structured_content["run_id"], "decision": decision, **more}
+    return await client.call_tool("resume", arguments)
 
 
 async def test_over_stdio_an_order_waits_for_the_users_own_consent(site, model, task):
@@ -65,7 +68,7 @@ async def test_over_stdio_an_order_waits_for_the_users_own_consent(site, model, 
     async with Client(command, mode="legacy", elicitation_callback=person, message_handler=watch) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         assert list(tools) == ["browse", "resume", "report"]
-        assert list(tools["resume"].input_schema["properties"]) == ["run_id", "decision", "message"]
+        assert list(tools["resume"].input_schema["properties"]) == ["run_id", "decision", "message", "request_id"]
         paused = await client.call_tool("browse", task, progress_callback=note)
         assert (paused.structured_content["status"], len(progress)) == ("paused", 1)
         assert (await approve(client, paused)).structured_content["status"] == "paused" and orders(site) == []
@@ -91,6 +94,39 @@ async def test_a_client_that_cannot_ask_its_user_approves_only_if_trusted(site, 
     async with Client(server(model, trust_client=True)) as client:
         assert (await approve(client, paused)).structured_content["status"] == "success"
     assert len(orders(site)) == 1
+
+
+@pytest.mark.parametrize(("settings", "call"), [({"dry_run": True}, {"dry_run": False}), ({}, {"dry_run": True})])
+async def test_a_call_can_restrain_a_run_and_never_free_it(site, model, task, settings, call):
+    async with Client(server(model, yes=True, settings=settings)) as client:
+        ended = (await client.call_tool("browse", task | call)).structured_content
+    assert (ended["outcome"], [write["fate"] for write in ended["writes"]], orders(site)) == ("dry_run", ["held"], [])
+
+
+async def test_a_mark_needs_the_users_consent_to_the_request_that_was_shown(site, model, task):
+    person = user("decline", "accept")
+    async with Client(server(model), elicitation_callback=person) as client:
+        paused = await client.call_tool("browse", task)
+        request = paused.structured_content["request"]
+        stale = await approve(client, paused, request_id="0ther")
+        assert stale.is_error and request["id"] in stale.content[0].text and person.questions == []
+        assert (await approve(client, paused, "harmless")).structured_content["status"] == "paused"
+        assert (harmless_kinds("default", None), orders(site)) == (set(), [])
+        await approve(client, paused, "harmless", request_id=request["id"])
+    assert "for good" in person.questions[1] and request["message"] in person.questions[1]
+    assert (harmless_kinds("default", None), len(orders(site))) == ({request["write"]["kind"]}, 1)
+
+
+async def test_under_yes_a_retry_and_a_repeat_still_need_the_user(site, model, task):
+    model.scripts["policy"] = lambda request: buyer(request) if "Name" in request.page else do("navigate", task["url"])
+    async with Client(server(model, yes=True)) as client:
+        repeat = await client.call_tool("browse", task)
+        site["/orders"] = Reply("Too slow", 504)
+        doubt = await client.call_tool("browse", task)
+        for paused, decision in (repeat, "approve"), (doubt, "retry"):
+            refused = await approve(client, paused, decision)
+            assert refused.is_error and f"--{decision} --request" in refused.content[0].text
+    assert len(orders(site)) == 2
 
 
 async def test_the_caller_cannot_point_a_secret_at_another_site(site, model, task, monkeypatch, capfd):

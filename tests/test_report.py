@@ -21,6 +21,7 @@ from sira.state import (
     Result,
     Risk,
     Step,
+    Write,
 )
 from support.chromium import viewer
 from support.command import sira_here
@@ -68,6 +69,8 @@ def events_saying(text):
     evidence = [Evidence(url="javascript:alert(3)", quote=text)]
     paused = Result(status="paused", outcome="paused", reason=text, request=request)
     failed = Result(status="failed", outcome="stuck", reason=text, answer=text, evidence=evidence, structured=[text])
+    write = Write(method=text, url=f"https://{text}", fields={text: text}, records=[text], control=text, title=text)
+    failed = failed.model_copy(update={"writes": [write]})
     return [
         ev.Started(run_id="r", goal=text, mode=text, model=text, data={text: text}, settings={text: [text]}, time=0),
         ev.Notice(text=text, time=0),
@@ -113,7 +116,10 @@ async def test_a_real_run_is_told_in_full_offline_and_by_keyboard(site, tmp_path
     assert all(part in chosen for part in ("click Enter", "score 0.90", "preview"))
     predicted, actual = words(tree, "//*[@id='step-1']//*[@class='predicted' or @class='actual']")
     assert "Order" in predicted and site.url("/order") in actual
-    assert "Name Ada" in " ".join(words(tree, "//*[contains(@class, 'asked')]//dl/*"))
+    assert "Name: Ada" in words(tree, "//*[contains(@class, 'asked')]")[0]
+    sent = [f"sent POST {site.url('/orders')} HTTP 303"]
+    assert words(tree, "//*[@class='writes']//summary") == words(tree, "//*[contains(@class, 'wrote')]") == sent
+    assert "outcome unknown" not in tree.text_content()
     assert words(tree, "//*[contains(@class, 'decided')]") == ["approved by the approval policy"]
     for role, usage in result.usage.roles.items():
         assert words(tree, f"//tr[th='{role.replace('_', ' ')}']/td")[:2] == [
@@ -129,7 +135,7 @@ async def test_a_real_run_is_told_in_full_offline_and_by_keyboard(site, tmp_path
         picture = page.locator("#step-1 img")
         assert await picture.evaluate("image => image.naturalWidth") > 0
         small = (await picture.bounding_box())["width"]
-        for key in ("Tab", "Tab", "Enter", "Tab", "Tab", "Space"):  # evidence, step 1, its address, its screenshot
+        for key in ("Tab", "Tab", "Tab", "Enter", "Tab", "Tab", "Space"):  # evidence, write, step, address, screenshot
             await page.keyboard.press(key)
         assert (await picture.bounding_box())["width"] > 2 * small
 
@@ -163,6 +169,30 @@ def test_a_run_cut_off_anywhere_has_a_report(count):
     tree = html.fromstring(report(recorded("r", events_saying("text")[:count])).html)
     assert words(tree, "//*[contains(@class, 'status')]") == [{7: "paused", 12: "failed"}.get(count, "unfinished")]
     assert ("outcome unknown" in tree.text_content()) == (count == 10)
+
+
+def test_each_write_is_told_once_with_its_latest_fate_though_the_run_was_killed():
+    def wrote(name, **fields):
+        return ev.Wrote(write=Write(id=name, method="PUT", url=f"https://shop.test/{name}", **fields))
+
+    request = Request(kind="approval", message="Send it?", command=Command(name="click"), id="r1")
+    events = [*events_saying("text")[:3], ev.Acting(command=request.command), ev.Asked(request=request)]
+    events += [
+        ev.Decided(request=request, decision=Decision(type=k), by="person") for k in ("allow", "harmless", "retry")
+    ]
+    events += [wrote("a", fate="unknown"), ev.Observed(url="https://shop.test/"), wrote("b", fate="unknown")]
+    events += [
+        wrote("a", fate="refused", refused_by="site", status=422),
+        wrote("c", fate="refused", refused_by="guard"),
+    ]
+    tree = html.fromstring(report(recorded("r", events)).html)
+    told = [
+        "refused by the site PUT https://shop.test/a HTTP 422",
+        "outcome unknown PUT https://shop.test/b",
+        "held back PUT https://shop.test/c",
+    ]
+    assert words(tree, "//*[@class='writes']//summary") == words(tree, "//*[contains(@class, 'wrote')]") == told
+    assert "no end of it was recorded" not in tree.text_content()
 
 
 def test_waiting_for_a_person_is_not_counted_as_time():

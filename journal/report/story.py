@@ -1,13 +1,13 @@
 """A journal's events, arranged as the report tells them."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
-from ...state import Candidate, ModelCall, Result, RoleUsage, Step
-from ..events import Acted, Acting, Asked, Called, Decided, Event, Finished, Observed, Planned, Resumed, Started
+from ...state import Candidate, ModelCall, Result, RoleUsage, Step, Write
+from ..events import Acted, Acting, Asked, Called, Decided, Event, Finished, Observed, Planned, Resumed, Started, Wrote
 
 _IMAGE_TYPES = {b"\xff\xd8\xff": "jpeg", b"\x89PNG": "png"}
 
@@ -44,7 +44,8 @@ class Round:
 
     @property
     def tone(self) -> str:
-        if any(not step.result.ok for step in self.steps):
+        fates = {moment.write.fate for moment in self.moments if isinstance(moment, Wrote)}
+        if any(not step.result.ok for step in self.steps) or fates & {"refused", "unknown"}:
             return "bad"
         asked = any(isinstance(moment, Asked | Acting) for moment in self.moments)
         return "warn" if asked or any(step.matched is False for step in self.steps) else "plain"
@@ -57,6 +58,7 @@ class Story:
     result: Result | None  # None while the run is under way, or after it was killed
     rounds: list[Round]
     steps: list[Step]
+    writes: list[Write]
     roles: dict[str, RoleUsage]
     total: RoleUsage
     page_loads: int
@@ -76,6 +78,7 @@ def tell(events: Sequence[Event], folder: Path) -> Story:
         result=result,
         rounds=rounds,
         steps=[step for each in rounds for step in each.steps],
+        writes=_writes(events, result),
         roles={role: _sum([c for c in calls if c.role == role]) for role in dict.fromkeys(c.role for c in calls)},
         total=_sum(calls),
         page_loads=result.page_loads if result else max(loads, default=0),
@@ -95,14 +98,42 @@ def _rounds(events: Sequence[Event], folder: Path) -> list[Round]:
             case Planned():
                 current.plan = event
             case Acted():
-                if current.moments and isinstance(current.moments[-1], Acting):
-                    current.moments.pop()  # an Acting that stays has no known outcome
+                _drop(current, lambda moment: isinstance(moment, Acting))  # one that stays has no known outcome
                 current.moments.append(event)
+            case Asked() if event.request.kind == "approval":  # its action stands still, and has sent nothing
+                _drop(current, lambda moment: isinstance(moment, Acting))
+                current.moments.append(event)
+            case Wrote():
+                _drop(current, lambda moment: isinstance(moment, Acting) and not moment.risk)
+                _enter(event, rounds)
             case Started() | Called() | Finished():
                 pass
             case _:
                 current.moments.append(event)
     return [each for each in rounds if each.seen or each.plan or each.moments]
+
+
+def _drop(current: Round, is_settled: Callable[[Event], bool]) -> None:
+    current.moments = [moment for moment in current.moments if not is_settled(moment)]
+
+
+def _enter(event: Wrote, rounds: list[Round]) -> None:
+    """A write is told once, where it first came up, with its latest fate."""
+    for each in rounds:
+        for index, moment in enumerate(each.moments):
+            if isinstance(moment, Wrote) and moment.write.id == event.write.id:
+                each.moments[index] = event
+                return
+    rounds[-1].moments.append(event)
+
+
+def _writes(events: Sequence[Event], result: Result | None) -> list[Write]:
+    """A run that was killed has no result to list them."""
+    latest: dict[str, Write] = {}
+    for event in events:
+        writes = [event.write] if isinstance(event, Wrote) else event.record.writes if isinstance(event, Acted) else []
+        latest |= {write.id: write for write in writes}
+    return result.writes if result and result.writes else list(latest.values())
 
 
 def _working_time(previous: Event, event: Event) -> float:

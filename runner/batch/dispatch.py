@@ -11,6 +11,8 @@ from filelock import FileLock, Timeout
 from ...errors import SetupError
 from ...journal.events import Acting
 from ...journal.store import JOURNAL_FILE, read_journal, run_folder
+from ...runtime.deeds import Deeds
+from ...runtime.repeats import has_left
 from ...settings import sira_home
 from ...tools.secrets import Vault
 from ..database import database, fetch_run
@@ -25,25 +27,29 @@ Redo = Literal["failed", "all"]
 
 
 class Batch:
-    def __init__(self, tasks: Sequence[Task], folder: Path, redo: Redo | None, vault: Vault) -> None:
-        ledger, earlier = Ledger(folder, vault), read_results(folder)
-        self._vault = vault
+    def __init__(self, tasks: Sequence[Task], folder: Path, redo: Redo | None, vault: Vault, *, is_dry: bool) -> None:
+        ledger = Ledger(folder, vault)
+        earlier = {run_id: result for run_id, result in read_results(folder).items() if not result.dry_run}
+        self._vault, self._is_dry = vault, is_dry
         self._tasks: dict[str, Task] = {}
         self._results: dict[str, TaskResult] = {}
         self.held_back: list[Task] = []  # failed, but not started again: they did something that cannot be undone
-        dropped: set[str] = set()
-        for run_id, task in zip(ledger.match(tasks), tasks, strict=True):
-            result = self._judged(earlier.pop(run_id), task) if run_id in earlier else None
+        known = dict(zip(ledger.match(tasks), tasks, strict=True))
+        for run_id, task in known.items():
+            result = self._judged(earlier[run_id], task) if run_id in earlier else None
             if redo == "all" or (result and self._deserves_new_run(task, result, redo)):
-                dropped.add(run_id)
                 run_id, result = new_id(), None
-            self._tasks[run_id] = task
-            if result and result.status != "paused" and result.run_dir:
+            if result and result.run_dir and (is_dry or result.status != "paused"):
                 self._results[run_id] = result
+            elif is_dry:  # a run that the ledger never hears of, so that the real one is still to come
+                run_id = new_id()
+            self._tasks[run_id] = task
         self.skipped = len(self._results)
-        self._departed = [result.hidden(vault).model_copy(update={"row": None}) for result in earlier.values()]
+        dropped = set[str]() if is_dry else known.keys() - self._tasks.keys()
+        others = [result for run_id, result in earlier.items() if run_id not in self._tasks and run_id not in dropped]
+        self._departed = [result.hidden(vault).model_copy(update={"row": None}) for result in others]
         self._files = ResultFiles(folder, list(tasks[0].data))
-        ledger.save(self._tasks, dropped=dropped)
+        ledger.save(known if is_dry else self._tasks, dropped=dropped)
         self._write_all()
 
     @property
@@ -65,7 +71,8 @@ class Batch:
                 with closing(run_all(carry_out, orders, workers=workers, ray=ray)) as finished:
                     for done in finished:
                         run_id = done.item.run_id
-                        self._results[run_id] = self._judged(done.value or _unfinished(done), self._tasks[run_id])
+                        result = (done.value or _unfinished(done)).model_copy(update={"dry_run": self._is_dry})
+                        self._results[run_id] = self._judged(result, self._tasks[run_id])
                         self._files.add(self._results[run_id])
                         yield self._results[run_id]
             finally:
@@ -76,7 +83,7 @@ class Batch:
 
     def _deserves_new_run(self, task: Task, result: TaskResult, redo: Redo | None) -> bool:
         failed = redo == "failed" and not result.passed and result.status != "paused"
-        if not result.run_dir or not (failed or was_cut_short(result)):
+        if not result.run_dir or not (failed or was_cut_short(result) or result.outcome == "dry_run"):
             return False
         if _may_have_acted_for_good(result.run_id):
             self.held_back.append(task)
@@ -89,12 +96,12 @@ class Batch:
 
 @contextmanager
 def open_batch(
-    tasks: Sequence[Task], folder: Path, *, redo: Redo | None = None, vault: Vault | None = None
+    tasks: Sequence[Task], folder: Path, *, redo: Redo | None = None, vault: Vault | None = None, is_dry: bool = False
 ) -> Generator[Batch]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock", timeout=0):
-            yield Batch(tasks, folder, redo, vault or Vault())
+            yield Batch(tasks, folder, redo, vault or Vault(), is_dry=is_dry)
     except Timeout:
         raise SetupError(f"Another batch is writing to {folder}: wait for it, or choose another --out.") from None
     except OSError as error:
@@ -117,4 +124,5 @@ def _may_have_acted_for_good(run_id: str) -> bool:
     folder = run_folder(run_id)
     if not (folder / JOURNAL_FILE).exists():
         return True
-    return any(isinstance(event, Acting) and event.risk for event in read_journal(folder))
+    events = read_journal(folder)
+    return any(isinstance(event, Acting) and event.risk for event in events) or any(map(has_left, Deeds(events).writes))

@@ -11,11 +11,12 @@ from urllib.parse import unquote
 
 from ...errors import SetupError
 from ...files import append_line, whole_lines, write_atomically
+from ...runtime.holding import told
 from ...state import Result
 from ...tools.secrets import Vault
 from .tasks import Expected, Task, hidden_url
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 JSON_FILE, CSV_FILE = "results.jsonl", "results.csv"
 
 _COLUMNS = ("row", "passed", "status", "goal", "answer", "reason", "unmet", "url", "start_url", "structured")
@@ -36,6 +37,7 @@ class TaskResult(Result):
     passed: bool = False
     unmet: list[str] = []
     seconds: float = 0.0
+    dry_run: bool = False  # so its task is still to be done
 
     def hidden(self, vault: Vault) -> "TaskResult":
         """What came from the sheet, or from an error about it."""
@@ -59,7 +61,7 @@ class TaskResult(Result):
 
 def _unmet(expected: Expected, result: Result) -> list[str]:
     # A run that could not be made shows nothing, even where failure is expected.
-    if result.status != expected.status or was_cut_short(result):
+    if result.status != expected.status or was_cut_short(result) or result.outcome == "dry_run":
         return [f"{result.status}: {result.reason}"]
     unmet = [f"the answer lacks {text!r}" for text in expected.texts if not _holds(result.answer, text)]
     if unquote(expected.url).casefold() not in unquote(result.url).casefold():
@@ -104,7 +106,7 @@ class ResultFiles:
         """In the order of the task file."""
         ordered = sorted(results, key=lambda result: (result.row is None, result.row or 0))
         write_atomically(self._json, "".join(f"{_json_line(result)}\n" for result in ordered))
-        header = _csv_line([*_COLUMNS, *_COSTS, *(f"data.{name}" for name in self._data_columns)])
+        header = _csv_line([*_COLUMNS, *_COSTS, *(f"data.{name}" for name in self._data_columns), "writes"])
         rows = [self._csv_row(result) for result in ordered if result.row is not None]
         write_atomically(self._csv, "".join(["\ufeff", header, *rows]))  # the mark tells Excel that it is UTF-8
 
@@ -117,7 +119,8 @@ class ResultFiles:
         values = result.model_dump() | result.usage.model_dump(exclude={"seconds"})
         values["unmet"] = " | ".join(result.unmet)
         values["structured"] = "" if result.structured is None else json.dumps(result.structured, ensure_ascii=False)
-        return _csv_line([*(values[name] for name in (*_COLUMNS, *_COSTS)), *map(result.data.get, self._data_columns)])
+        data = map(result.data.get, self._data_columns)
+        return _csv_line([*(values[name] for name in (*_COLUMNS, *_COSTS)), *data, told(result.writes)])
 
 
 def _json_line(result: TaskResult) -> str:

@@ -12,6 +12,7 @@ from ...journal.events import Finished
 from ...journal.store import read_journal, run_folder
 from ...state import Decision, Result
 from ..database import DATABASE_VARIABLE, fetch_run
+from ..decisions import is_covered_by_yes
 from ..job import Job
 from .results import TaskResult
 
@@ -50,9 +51,9 @@ def _run_or_resume(job: Job, folder: Path) -> Result:
         return run_job(job, run_id=folder.name)
     decision = None
     if isinstance(last := events[-1], Finished) and last.result.request:
-        if not job.yes or last.result.request.kind != "approval":
+        if not job.yes or job.restraints or not is_covered_by_yes(last.result.request):
             return last.result
-        decision = Decision(type="approve")
+        decision = Decision(type="approve", request=last.result.request.id)
 
     def with_todays_flags(stored: Job) -> Job:
         return job.model_copy(update={"goal": stored.goal, "data": stored.data, "mode": stored.mode})

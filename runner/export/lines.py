@@ -1,5 +1,6 @@
 """Each step of a run as lines of the script."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
@@ -7,52 +8,68 @@ from urllib.parse import urlsplit
 
 from ...actions import HAND_OVER, OWN_ACTIONS
 from ...errors import SetupError
-from ...state import Command, Element, Step
+from ...state import Command, Element, Step, Write
 from ...tools.browser.acting.addresses import absolute_url
 from ...tools.browser.acting.catalogue import ACTIONS, checked_arguments
 from ...tools.browser.acting.keyboard import parse_keys, parse_modifiers
 from ..job import Job
+from ..replay.saves import LateSave
 
 _ONLY_LOOKING = (OWN_ACTIONS - {HAND_OVER.name}) | {"read"}
 _NEW_TAB = "opened and switched to tab"
 
 
-def step_lines(start: str, steps: Sequence[Step], job: Job) -> list[str]:
+def step_lines(start: str, steps: Sequence[Step], saves: Sequence[LateSave], job: Job) -> list[str]:
     # Playwright must know a dialog's answer before the action that opens it, so the two are one group.
     groups: list[list[Step]] = [[]]
-    for step in _worth_repeating(steps):
+    firsts: list[int] = []
+    for index, step in _worth_repeating(steps).items():
         if step.command.name != "dialog":
             groups.append([])
+            firsts.append(index)
         groups[-1].append(step)
-    lines = [*_preparations(groups[0]), f"site.goto({start!r})"]
+    grouped = {
+        f"save_{number}": LateSave(save.write, bisect(firsts, save.cause), bisect(firsts, save.latest))
+        for number, save in enumerate(saves, start=1)
+    }
+    lines = [*_preparations(groups[0], []), f"site.goto({start!r})"]
     for number, group in enumerate(groups[1:], start=1):
-        lines += ["", f"site.step({f'{number}. {group[0].intent[:100]}'!r})", *_preparations(group)]
+        caused = {name: save.write for name, save in grouped.items() if save.cause == number}
+        due = [name for name, save in grouped.items() if save.latest == number and save.cause]
+        lines += ["", f"site.step({f'{number}. {group[0].intent[:100]}'!r})"]
+        if any(step.result.navigated for step in group):  # leaving may lose a save, or be what sets it off
+            lines += [f"site.await_save({name}, or_go_on=True)" for name in due if name not in caused]
+        lines += _preparations(group, list(caused.values()))
+        for name, write in caused.items():
+            lines.append(f"{name} = {_call('site.next_save', write.method, urlsplit(write.url).path)}")
         lines += _action(group[0], job)
         lines += ["site.follow_new_tab()" for step in group if step.result.summary.startswith(_NEW_TAB)]
+        lines += [f"site.await_save({name})" for name in due]
     return lines
 
 
-def _worth_repeating(steps: Sequence[Step]) -> list[Step]:
-    kept: list[Step] = []
+def _worth_repeating(steps: Sequence[Step]) -> dict[int, Step]:
+    kept: dict[int, Step] = {}
     strayed = False
-    for step in steps:
+    for index, step in enumerate(steps):
         name = step.command.name
         if step.result.unknown:
             raise SetupError(f"This run cannot be exported: the outcome of {step.command} is unknown.")
         if step.refused or not step.result.ok or name in _ONLY_LOOKING:
             strayed = strayed or step.result.navigated
         elif name in ("back", "forward") and strayed:  # the script's history lacks the page that failed
-            kept.append(step.model_copy(update={"command": Command(name="navigate", args={"url": step.url_after})}))
+            kept[index] = step.model_copy(update={"command": Command(name="navigate", args={"url": step.url_after})})
         elif name == HAND_OVER.name or any(name == action.name for action in ACTIONS):
-            kept.append(step)
+            kept[index] = step
         else:
             raise SetupError(f"This run cannot be exported: a script cannot call your tool {name!r}.")
     return kept
 
 
-def _preparations(group: Sequence[Step]) -> list[str]:
-    risks = [step.risk for step in group if step.risk]
-    lines = [f"site.irreversible({risk.target or risk.reason!r})  # CANNOT BE UNDONE" for risk in risks[:1]]
+def _preparations(group: Sequence[Step], saves: Sequence[Write]) -> list[str]:
+    risks = [step.risk.target or step.risk.reason for step in group if step.risk]
+    risks += [write.control or write.url for write in saves]
+    lines = [f"site.irreversible({risk!r})  # CANNOT BE UNDONE" for risk in risks[:1]]
     for step in group:
         if step.command.name == "dialog":
             args = checked_arguments("dialog", step.command.args)

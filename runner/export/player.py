@@ -18,6 +18,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 from playwright.sync_api import BrowserContext, Dialog, Download, Error, Frame, Locator, Page, Request, sync_playwright
 
 from .controls import change, choose, write
+from .saving import Save, Saves
 
 # How well the text around a control fits the text that was around it then: [likeness, share of those words present].
 FIT = """(element, near) => {
@@ -61,6 +62,7 @@ class Site:
         self.downloads: list[Download] = []
         self.requests: set[Request] = set()
         self.seen: list[str] = []
+        self.saves = Saves(context)
         self.careful = False
         context.on("dialog", self._answer)
         context.on("page", lambda page: page.on("download", lambda download: self.downloads.append(download)))
@@ -84,6 +86,20 @@ class Site:
         if self.options.yes or (sys.stdin.isatty() and input(f"{what!r} cannot be undone. Go on? [y/N] ") == "y"):
             return
         stop(3, f"Stopped before {what!r}, which cannot be undone. Run with --yes to allow it.")
+
+    def next_save(self, method: str, path: str) -> Save:
+        self.saves.expected.append(save := Save(method, path))
+        return save
+
+    def await_save(self, save: Save, *, or_go_on: bool = False) -> None:
+        """Some pages save seconds after an action."""
+        deadline = time.monotonic() + (min(12, self.options.timeout) if or_go_on else self.options.timeout)
+        while save.status is None and time.monotonic() < deadline:
+            self.pause()
+        if save.status is None and not or_go_on:
+            raise LookupError(f"the page did not save with {save.name!r}, or got no answer")
+        if (save.status or 0) >= 400:
+            raise LookupError(f"the site answered {save.name!r} with HTTP {save.status}")
 
     def hand_over(self, reason: str) -> None:
         if not (self.options.headed and sys.stdin.isatty()):

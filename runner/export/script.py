@@ -13,10 +13,12 @@ from ...tools.browser.acting.addresses import absolute_url
 from ...tools.secrets import URL_PASSWORD, origin_of, without_password
 from ..addresses import concealed
 from ..job import Job
+from ..replay.saves import late_saves
 from ..run import stored_job
 from .lines import step_lines
 
-_CARRIED = [Path(formats.__file__), Path(markup.__file__), *map(Path(__file__).with_name, ("controls.py", "player.py"))]
+_OWN = ("controls.py", "saving.py", "player.py")
+_CARRIED = [Path(formats.__file__), Path(markup.__file__), *map(Path(__file__).with_name, _OWN)]
 _HEADER = '''"""A task that sira solved, as a Playwright script. It needs no model and no sira.
 
     pip install playwright
@@ -45,7 +47,7 @@ def export(run: str | Path | Result) -> str:
     start = without_password(start)[0]
     steps = [event.record for event in events if isinstance(event, Acted)]
     quotes = [each.quote for each in end.result.evidence if not each.url.startswith("tool:")]
-    body = [*step_lines(start, steps, job), "", 'site.step("Check the outcome")']
+    body = [*step_lines(start, steps, late_saves(events), job), "", 'site.step("Check the outcome")']
     body += [f"site.expect({quote!r})" for quote in quotes]
     imports, player = _player_parts()
     secrets = {name: _origins(name, steps, start, job) for name in [*task.secrets, URL_PASSWORD] if _is_in(name, body)}

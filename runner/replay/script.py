@@ -1,18 +1,20 @@
 """A solved run as the steps to repeat, with new data put in."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote_plus
 
 from ...actions import EXTRACT, LOOK, QUERY, SCAN
 from ...errors import SetupError
-from ...journal.events import Acted, Finished, Observed, Started
+from ...journal.events import Acted, Event, Finished, Observed, Planned, Started
 from ...journal.store import read_journal
 from ...ranking import words
+from ...runtime.repeats import ACTION
 from ...state import Command, Result, Step
 from ...world.loops import did_nothing
+from .saves import late_saves
 
 _ONLY_LOOKING = {LOOK.name, SCAN.name, EXTRACT.name, QUERY.name, "read"}
 _TYPED_ARGUMENTS = ("text", "option")
@@ -35,8 +37,10 @@ def load_script(folder: Path, data: Mapping[str, str]) -> Script:
         raise SetupError(f"Only a solved run can be replayed, and {folder.name} has not ended.")
     if end.result.status != "success":
         raise SetupError(f"Only a solved run can be replayed, and {folder.name} ended as {end.result.status}.")
-    acted = [event.record for event in events if isinstance(event, Acted)]
-    steps = [s for s in acted if s.result.ok and not did_nothing(s) and s.command.name not in _ONLY_LOOKING]
+    acted = _steps_in(events)
+    causes = {save.cause for save in late_saves(events)}
+    useful = [step for index, step in enumerate(acted) if index in causes or not did_nothing(step)]
+    steps = [step for step in useful if step.result.ok and step.command.name not in _ONLY_LOOKING]
     old = {key: task.data[key] if key in task.data else _typed_into(key, steps, task) for key in data}
     new = {key: str(value) for key, value in data.items()}
     changed = {key: (old[key], new[key]) for key in new if old[key] != new[key]}
@@ -49,6 +53,20 @@ def load_script(folder: Path, data: Mapping[str, str]) -> Script:
         contexts=end.contexts,
         changes=changes,
     )
+
+
+def _steps_in(events: Sequence[Event]) -> list[Step]:
+    """A step whose request gave it away loses its risk: that request is held again, and asked about as it is then."""
+    steps: list[Step] = []
+    was_raised = False
+    for event in events:
+        if isinstance(event, Planned):
+            was_raised = any(each.risky and each.id == event.chosen for each in event.candidates)
+        elif isinstance(event, Acted):
+            methods = {write.method for write in event.record.writes}
+            is_seen = bool(methods) and ACTION not in methods and not was_raised
+            steps.append(event.record.model_copy(update={"risk": None}) if is_seen else event.record)
+    return steps
 
 
 def substitute(text: str, changes: Mapping[str, str]) -> str:

@@ -112,6 +112,30 @@ def test_secrets_in_a_sheet_reach_no_result_and_its_rows_stay_known(batch, site,
     assert files_holding(tmp_path, "zq7") == ["tasks.csv"]
 
 
+def test_a_dry_batch_leaves_its_rows_to_be_done_and_forgets_none_that_were(batch, site, tmp_path, monkeypatch):
+    work_in_this_process(monkeypatch)
+    batch("goal\nBuy for Ada\n", "--yes")
+    both = "goal\nBuy for Ada\nBuy for Bob\n"
+    dry = batch(both, "--yes", "--dry-run", "--redo", "all")
+    assert (dry.code, dry.json["dry_run"], dry.json["passed"], len(orders(site))) == (0, 2, 0, 1)
+    assert "Name: Bob" in dry.err
+
+    real = batch(both, "--yes")
+    assert (real.code, real.json["skipped"], [order["name"] for order in orders(site)]) == (0, 1, ["Ada", "Bob"])
+    assert [[write["fate"] for write in row["writes"]] for row in real.rows] == [["sent"], ["sent"]]
+    with (tmp_path / "out" / "results.csv").open(encoding="utf-8-sig") as file:
+        assert {row["writes"] for row in csv.DictReader(file)} == {f"POST {site.url('/orders')} was sent (HTTP 303)"}
+
+
+@pytest.mark.parametrize("flag", ["--read-only", "--dry-run"])
+def test_a_restrained_batch_approves_no_row_that_waits(batch, site, monkeypatch, flag):
+    work_in_this_process(monkeypatch)
+    waiting = batch("goal\nBuy for Ada\n").rows[0]["request"]
+    ran = batch("goal\nBuy for Ada\n", "--yes", flag)
+    assert (ran.code, ran.rows[0]["request"], orders(site)) == (3, waiting, [])
+    assert f"--request {waiting['id']}" in ran.err
+
+
 def test_a_dead_workers_task_goes_on_and_never_orders_twice(batch, site, model):
     killed_at = []
 

@@ -34,7 +34,7 @@ def test_with_no_terminal_it_exits_3_and_another_process_goes_on(site, capfd, mo
         run_id = paused.json["run_id"]
         assert (paused.code, paused.json["status"], orders(site)) == (3, "paused", [])
         assert f"sira resume {run_id} --approve" in paused.err
-        assert "Name = 'Ada'" in paused.err
+        assert "Name: Ada" in paused.err
 
         assert sira_here(capfd, "resume", run_id).code == 3
         done = sira_here(capfd, "resume", run_id, "--edit", "Quantity=2", "--json")
@@ -61,7 +61,7 @@ def test_at_a_terminal_it_asks_and_can_go_step_by_step(site):
         command = [*SIRA, "run", "Order a lamp", "--url", site.url("/order"), "--base-url", model.url, "--step"]
         with subprocess.Popen(command, stdin=terminal, stderr=terminal, stdout=subprocess.PIPE) as process:
             os.close(terminal)
-            for prompt, reply in (b"Next: type", b"\n"), (b"[y]es", b"y\n"), (b"Next: click", b"\n"):
+            for prompt, reply in (b"Next: type", b"\n"), (b"Next: click", b"\n"), (b"[y]es", b"y\n"):
                 screen = b""
                 while prompt not in screen:
                     screen += os.read(keyboard, 4096)

@@ -106,11 +106,14 @@ def test_a_kind_can_be_allowed_for_the_run(site, start):
 
 
 def test_a_mark_lasts_in_its_namespace_and_read_only_outranks_it(site, start):
-    _, resume = start([click("OK"), DONE], "/desk")
+    def once(request):
+        return DONE if "Steps so far" in request.text else click("OK")
+
+    _, resume = start(once, "/desk")
     assert resume("harmless").status == "success"
-    assert start([click("OK"), DONE], "/desk")[0].status == "success"
-    assert start([click("OK"), DONE], "/desk", settings={"namespace": "ada"})[0].status == "paused"
-    assert start([click("OK"), DONE], "/desk", settings={"read_only": True})[0].status == "unverified"
+    assert start(once, "/desk")[0].status == "success"
+    assert start(once, "/desk", settings={"namespace": "ada"})[0].status == "paused"
+    assert start(once, "/desk", settings={"read_only": True})[0].status == "unverified"
     assert len(bodies(site, "/api/orders")) == 2
 
 

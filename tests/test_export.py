@@ -200,6 +200,14 @@ def test_text_from_pages_is_only_ever_a_literal(capfd, tmp_path):
     assert [node.value for node in ast.walk(steps) if isinstance(node, ast.Constant)].count(text) == 7
 
 
+def test_an_address_that_the_first_release_stored_whole_is_exported_without_its_secrets(home):
+    run = recorded(url="http://ada:zq7-pass@127.0.0.1:1/?key={{KEY}}", secrets=["KEY"])
+    job = Job(version=1, goal="", url="http://ada:zq7-pass@127.0.0.1:1/?key=zq7-key", secrets=["KEY"])
+    (home / "runs" / run / "job.json").write_text(job.model_dump_json(exclude={"concealed"}))
+    script = export(run)
+    assert "zq7" not in script and "site.goto('http://ada:{{URL_PASSWORD}}@127.0.0.1:1/?key={{KEY}}')" in script
+
+
 def test_detours_are_left_out():
     missed = step("navigate", result=ActionResult(ok=False, navigated=True, status=404), url="/missing")
     returned = step("back").model_copy(update={"url_after": "http://127.0.0.1:1/list"})

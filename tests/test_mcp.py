@@ -12,7 +12,7 @@ from sira.runner.job import Job
 from sira.runner.mcp_server import build_server
 from sira.runtime.visit import close_paused
 from sira.world.consents import harmless_kinds
-from support.command import SIRA, sira_here
+from support.command import SIRA, files_holding, sira_here
 from support.model import FakeModel, do, fill
 from support.shop import buyer, orders, stock
 from support.site import Reply
@@ -137,6 +137,14 @@ async def test_the_caller_cannot_point_a_secret_at_another_site(site, model, tas
     assert "may be used only on http://127.0.0.1:1" in model.requests[-1].text
     ran = sira_here(capfd, "mcp", "--secret", "PASSWORD")
     assert (ran.code, ran.out) == (2, "") and "Say where the secret may be typed" in ran.err
+
+
+async def test_what_the_servers_address_holds_reaches_no_caller_and_no_file(site, model, task, home, monkeypatch):
+    monkeypatch.setenv("KEY", "zq7-walrus")
+    url = f"{task['url']}?key=zq7-walrus".replace("//", "//ada:zq7-narwhal@")
+    async with Client(server(model, secrets=["KEY"], url=url, yes=True)) as client:
+        done = await client.call_tool("browse", {"goal": "Buy a lamp"})
+    assert (len(orders(site)), files_holding(home, "zq7")) == (1, []) and "zq7" not in done.model_dump_json()
 
 
 async def test_a_cancelled_call_acts_no_further(site, model, task):

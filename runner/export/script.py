@@ -39,12 +39,11 @@ def export(run: str | Path | Result) -> str:
     if end.result.status != "success":
         raise SetupError(f"Only a solved run can be exported, and {folder.name} ended as {end.result.status}.")
     job, _ = concealed(stored_job(folder) or Job(goal=task.goal))  # an earlier release stored its addresses whole
-    start = absolute_url(job.url, "") if job.url else next(e.url for e in events if isinstance(e, Observed))
+    start = _start_of(job, next(event.url for event in events if isinstance(event, Observed)), task.secrets)
     if not start.startswith(("http:", "https:", "file:", "about:")):
         raise SetupError(f"Only a run in a browser can be exported, and {folder.name} began at {start}.")
     if "{{" in origin_of(start):
         raise SetupError("This run cannot be exported: the host that it began at is a secret.")
-    start = without_password(start)[0]
     steps = [event.record for event in events if isinstance(event, Acted)]
     quotes = [each.quote for each in end.result.evidence if not each.url.startswith("tool:")]
     body = [*step_lines(start, steps, late_saves(events), job), "", 'site.step("Check the outcome")']
@@ -65,6 +64,13 @@ def export(run: str | Path | Result) -> str:
             '\nif __name__ == "__main__":\n    main(steps, SECRETS)\n',
         ]
     )
+
+
+def _start_of(job: Job, first_seen: str, secrets: Sequence[str]) -> str:
+    """A secret that is not set now cannot be found in an address that was stored whole, but the run hid it."""
+    given = absolute_url(job.url or "", "")
+    is_exposed = any(_is_in(name, [first_seen]) and not _is_in(name, [given]) for name in secrets)
+    return without_password(first_seen if not given or (job.version == 1 and is_exposed) else given)[0]
 
 
 def _player_parts() -> tuple[str, str]:

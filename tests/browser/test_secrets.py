@@ -108,6 +108,19 @@ def test_screenshots_mask_secrets(keeper, place):
     assert is_masked(KEY) and not is_masked("zq7-harmless")
 
 
+def test_a_pin_and_the_password_in_an_address_stay_out_of_a_har(site, tmp_path):
+    site["/"] = """<input aria-label=PIN onchange="fetch(origin + '/pin', {method: 'POST',
+        body: JSON.stringify({pin: +this.value, order: 8739105})})"><button>Next</button>"""
+    site["/pin"] = lambda hit: Reply(hit.body, headers={"Content-Type": "application/json"})
+    start = site.url().replace("//", f"//ada:{KEY}@")
+    with driven(site, start, secrets={"PIN": "7391"}, har_path=tmp_path / "run.har") as page:
+        page.do("type", "PIN", text="{{PIN}}")
+        page.do("click", "Next")
+    har = (tmp_path / "run.har").read_text()
+    assert json.loads(har)["log"]["entries"][-1]["request"]["postData"]["text"] == '{"pin":{{PIN}},"order":8739105}'
+    assert not leaks(har) and ":7391" not in har
+
+
 def test_a_secret_that_its_field_regroups_stays_hidden(keeper):
     keeper.show(
         """<form method=post><input aria-label=Key oninput="this.value = [...this.value].join(' ')"><button>Pay"""

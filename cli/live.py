@@ -50,7 +50,7 @@ def show_event(event: Event) -> None:
             _show_step(event.record)
         case Decided():
             say(f"decision  {event.decision.type}, by {event.by}", "yellow", 3)
-        case Wrote(write=write) if write.fate != "unknown":  # as each is until its answer comes
+        case Wrote(write=write) if write.fate in _FATE_STYLES:  # each is unknown until its answer comes
             show_writes([write])
         case Notice():
             say(event.text, "yellow")
@@ -64,11 +64,11 @@ def show_request(request: Request) -> None:
     for line in details:
         say(line, indent=3)
     if request.predicted:
-        say(f"expected  {request.predicted}", "dim", 3, 400)
+        say(f"Expected: {request.predicted}", "dim", 3, 400)
     if request.write and request.kind == "approval":
-        say(f"kind      {request.write.kind}", "dim", 3, 400)
+        say(f"Its kind: {request.write.kind}", "dim", 3, 400)
     if request.id:
-        say(f"request   {request.id}", "dim", 3)
+        say(f"Request: {request.id}", "dim", 3)
 
 
 def conclude(result: Result, *, as_json: bool) -> int:

@@ -101,12 +101,9 @@ def _watch(batch: "Batch", job: "Job", args: Namespace, total: int) -> None:
     with progress, closing(batch.run(job, workers=args.workers, ray=args.ray)) as results:
         bar = progress.add_task("", total=total, completed=batch.skipped)
         for count, result in enumerate(results, start=batch.skipped + 1):
-            verdict = _verdict(result)
+            verdict, row = _verdict(result), f"[{count}/{total}] row {result.row}"
             said = " | ".join(result.unmet).removeprefix(f"{verdict}: ") or result.answer
-            style, row = (
-                {"passed": "green", "failed": "red"}.get(verdict, "yellow"),
-                f"[{count}/{total}] row {result.row}",
-            )
+            style = {"passed": "green", "failed": "red"}.get(verdict, "yellow")
             if verdict == "dry_run":
                 say(f"{row} {result.reason}", style)
             else:

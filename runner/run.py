@@ -61,9 +61,8 @@ def run_job(
     folder = run_folder(run_id or new_run_id())
     redact = arguments["environment"].vault.redact
     data = {key: redact(text) for key, text in job.data.items()}
-    job, passwords = concealed(
-        job.model_copy(update={"version": FORMAT_VERSION, "goal": redact(job.goal), "data": data})
-    )
+    job = job.model_copy(update={"version": FORMAT_VERSION, "goal": redact(job.goal), "data": data})
+    job, passwords = concealed(job)
     _store_job(job, folder)
     KeptPasswords(folder.name, shared_store()).keep(passwords)
     return _drive(agent, job, folder, None, on_event, person or Person(), keep_browser)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from sira.state import Command
 from sira.tools.browser import Browser
 from sira.tools.environment import opened_for_the_agent
 from sira.tools.loop import wait
@@ -127,6 +128,66 @@ def test_a_popup_is_held_from_its_first_request(page, site, html):
     page.show(html)
     page.act("click", "Place order")
     approve(page, lambda: site.sent("/orders"))
+
+
+def test_a_tab_that_names_no_opener_is_held(page, site):
+    site["/popup"] = f"<script>{ORDER}</script>"
+    page.show("<a href=/popup>Place order</a>")
+    page.act("click", "Place order", button="middle")
+    approve(page, lambda: site.sent("/orders"))
+
+
+@pytest.mark.parametrize(("action", "keys"), [("click", "Control"), ("press", "Control+Enter")])
+def test_a_form_that_a_held_key_sends_to_a_new_tab_is_held_or_left_to_its_words(page, site, action, keys):
+    page.show(FORM.format(""))
+    command = Command(name=action, args={"ref": page.find("Place order").ref, "keys": keys})
+    if wait(page.writes.can_tell(command)):
+        page.act(action, **command.args)
+        approve(page, lambda: site.sent("/orders"))
+    else:
+        assert page.session._options.cdp_url and page.risk(action, **command.args).reason
+
+
+def test_a_popups_socket_message_is_held(page, site, server):
+    site["/popup"] = f"""<script>new WebSocket("{server.url}").onopen = (event) => socket = event.target</script>
+        <button onclick='socket.send(`{SAVE}`)'>Save</button>"""
+    page.show("<button onclick=\"window.open('/popup')\">Open</button>")
+    page.do("click", "Open")
+    eventually(lambda: page.js("Boolean(window.socket)"))
+    page.act("click", "Save")
+    approve(page, lambda: server.heard)
+
+
+@pytest.mark.parametrize("closer", ["page", "agent"])
+def test_closing_a_tab_does_not_send_its_beacon(page, site, closer):
+    site["/popup"] = """<button onclick="onpagehide(); window.close()">Done</button>
+        <script>onpagehide = () => navigator.sendBeacon('/orders', 'item=lamp')</script>"""
+    page.show("<button onclick=\"window.open('/popup')\">Open</button>")
+    page.do("click", "Open")
+    popup = wait(page.session.save())["tab"]
+    page.act("click", "Done") if closer == "page" else page.act("close_tab", index=1)
+
+    def is_closed():
+        if write := wait(page.writes.held()):
+            wait(page.writes.skip(write))
+        targets = wait(page.session._connection.send("Target.getTargets"))["targetInfos"]
+        return popup not in [target["targetId"] for target in targets]
+
+    eventually(is_closed)
+    page.show("Still here")
+    assert not site.sent("/orders")
+
+
+@pytest.mark.heavy
+def test_a_shared_worker_from_before_leaves_it_to_the_controls_words(address, site):
+    with driven(site, cdp_url=address) as user:
+        show_worker(user, "shared", ORDER)
+        eventually(lambda: site.sent("/worker.js"))
+        saved = wait(user.session.save())
+    with holding(site, cdp_url=address) as page:
+        wait(page.session.restore(saved))
+        click = Command(name="click", args={"ref": page.find("Place order").ref})
+        assert not wait(page.writes.can_tell(click))
 
 
 @pytest.mark.parametrize("sender", [ORDER, "document.forms[0].submit()"], ids=["fetch", "form"])

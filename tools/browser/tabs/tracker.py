@@ -2,13 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from ....errors import SessionLost
 from ..errors import DialogOpen, ProtocolError, Refusal
 from ..options import Options
 from ..traffic.gate import BLANK_PATH
+from . import frames
 from .connection import Connection, Message
 from .news import News
 from .tab import Dialog, Frame, Tab, page_script
@@ -29,21 +30,23 @@ class Tabs:
         self.origins: dict[str, None] = {}  # visited, in order
         self.view: tuple[int, int] = options.viewport or _VIEW
         self._active: Tab | None = None
-        self._connection, self._options, self._news = connection, options, news
+        self._connection, self._options, self._news, self._guard = connection, options, news, guard
         self.workers = Workers(self._prepare_worker)
-        self._guards = [guard]
+        self.before_closing: Callable[[Tab], Awaitable[None]] | None = None
+        self._hooks: list[Callable[[str], None]] = []
         self._by_session: dict[str, Tab] = {}
         self._wanted: set[str] = set()
+        self._asked_for_a_tab: Tab | None = None
         connection.on("Target.attachedToTarget", self._attached)
         connection.on("Target.detachedFromTarget", self._detached)
         for event, handler in {
             "Runtime.executionContextCreated": self._context_created,
-            "Runtime.executionContextDestroyed": self._context_destroyed,
-            "Runtime.executionContextsCleared": self._context_destroyed,
-            "Page.frameAttached": self._frame_attached,
-            "Page.frameDetached": self._frame_detached,
+            "Runtime.executionContextDestroyed": frames.context_destroyed,
+            "Runtime.executionContextsCleared": frames.context_destroyed,
+            "Page.frameAttached": frames.frame_attached,
+            "Page.frameDetached": frames.frame_detached,
             "Page.frameNavigated": self._frame_navigated,
-            "Page.navigatedWithinDocument": self._address_changed,
+            "Page.navigatedWithinDocument": frames.address_changed,
             "Page.frameRequestedNavigation": self._expect,
             "Page.windowOpen": self._expect,
             "Page.javascriptDialogOpening": self._dialog_opened,
@@ -63,11 +66,11 @@ class Tabs:
 
         self._connection.on(event, notify)
 
-    def for_each_session(self, guard: Callable[[str], None]) -> None:
+    def for_each_session(self, hook: Callable[[str], None]) -> None:
         """Of our tabs, frames and workers: those that there are, and each new one before it runs."""
-        self._guards.append(guard)
+        self._hooks.append(hook)
         for session in (*self._by_session, *self.workers.sessions):
-            guard(session)
+            hook(session)
 
     def owning(self, session: str) -> Tab | None:
         return self._by_session.get(session) or self.workers.sessions.get(session)
@@ -131,9 +134,14 @@ class Tabs:
         self._active = tab
         self._connection.post("Target.activateTarget", targetId=tab.id)
 
-    def close(self, tab: Tab) -> "asyncio.Task[Message]":
+    def close(self, tab: Tab) -> "asyncio.Future[Message]":
+        async def close() -> Message:
+            if self.before_closing:
+                await self.before_closing(tab)
+            return await self._connection.send("Target.closeTarget", targetId=tab.id)
+
         self._forget(tab)
-        return self._connection.post("Target.closeTarget", targetId=tab.id)
+        return asyncio.shield(self._connection.start(close()))
 
     def fit(self, tab: Tab) -> "asyncio.Task[Message]":
         width, height = self.view
@@ -143,7 +151,7 @@ class Tabs:
     def _attached(self, params: Message, parent_session: str) -> None:
         info, session = params["targetInfo"], params["sessionId"]
         target, tab = info["targetId"], self.owning(parent_session)
-        opener = self.find(info.get("openerId", ""))
+        opener = self.find(info.get("openerId", "")) or self._expecting_a_tab(params)
         is_ours = target in self._wanted or opener or (params["waitingForDebugger"] and not self._options.cdp_url)
         if info["type"] == "page" and is_ours and not self.find(target):
             tab = Tab(self._connection, self._news, target, session, self._options.timeout)
@@ -159,25 +167,34 @@ class Tabs:
             self._prepare(tab, session)
         else:
             if info["type"].endswith("worker"):
-                self.workers.attached(session, info, tab, self.open)
+                self.workers.attached(session, params, tab, self.open)
             resumed = self._connection.post("Runtime.runIfWaitingForDebugger", session)
             if info["type"] == "page":
                 resumed.add_done_callback(lambda _: self._connection.post("Target.detachFromTarget", sessionId=session))
 
+    def _expecting_a_tab(self, params: Message) -> Tab | None:
+        """A tab that the middle button or Control opens names no opener."""
+        info, asker = params["targetInfo"], self._asked_for_a_tab
+        if info["type"] != "page" or not params["waitingForDebugger"] or info["targetId"] in self._wanted:
+            return None
+        self._asked_for_a_tab = None
+        return asker if asker and time.monotonic() < asker.expected_until and "openerId" not in info else None
+
     def _prepare_worker(self, session: str) -> None:
-        for guard in self._guards:
-            guard(session)
+        for hook in (self._guard, *self._hooks):
+            hook(session)
         self._connection.post("Target.setAutoAttach", session, **_ATTACH)
 
     def _prepare(self, tab: Tab, session: str) -> "asyncio.Task[Message]":
         self._by_session[session] = tab
         post = self._connection.post
-        for guard in self._guards:
-            guard(session)
+        self._guard(session)
         post("Page.enable", session)
         tree = post("Page.getFrameTree", session)
         post("Page.addScriptToEvaluateOnNewDocument", session, source=page_script(), runImmediately=True)
         post("Runtime.enable", session)
+        for hook in self._hooks:  # a binding that came earlier would miss a pop-up's first document
+            hook(session)
         buffers = {} if self._options.har_path else {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}
         post("Network.enable", session, **buffers)
         post("Target.setAutoAttach", session, **_ATTACH)
@@ -191,20 +208,11 @@ class Tabs:
 
         async def finish() -> Message:
             with suppress(ProtocolError):
-                self._add_frames(tab, (await tree)["frameTree"], session)
+                frames.add_frames(tab, (await tree)["frameTree"], session)
                 await resumed
             return {}
 
         return self._connection.start(finish())
-
-    def _add_frames(self, tab: Tab, tree: Message, session: str) -> None:
-        info = tree["frame"]
-        frame = tab.frames.setdefault(info["id"], Frame(info["id"], session=session))
-        frame.parent = info.get("parentId", frame.parent)
-        if frame.url == "about:blank" and ":" in info["url"].rstrip(":"):
-            frame.url = info["url"] + info.get("urlFragment", "")
-        for child in tree.get("childFrames", ()):
-            self._add_frames(tab, child, session)
 
     def _detached(self, params: Message, _: str) -> None:
         session = params["sessionId"]
@@ -214,7 +222,7 @@ class Tabs:
             self._news.note("the tab closed itself")
             self._forget(tab)
         elif tab:
-            self._context_destroyed(tab, {}, session)
+            frames.context_destroyed(tab, {}, session)
 
     def _forget(self, tab: Tab) -> None:
         if tab in self.open:
@@ -237,19 +245,6 @@ class Tabs:
                 self.origins[frame.origin] = None
                 self.workers.visited(frame.origin, tab)
 
-    def _context_destroyed(self, tab: Tab, params: Message, session: str) -> None:
-        for frame in tab.frames.values():
-            if frame.session == session and params.get("executionContextUniqueId") in (None, frame.context):
-                frame.context = None
-
-    def _frame_attached(self, tab: Tab, params: Message, session: str) -> None:
-        frame = tab.frames.setdefault(params["frameId"], Frame(params["frameId"], session=session))
-        frame.parent = params["parentFrameId"]
-
-    def _frame_detached(self, tab: Tab, params: Message, _: str) -> None:
-        if params.get("reason") != "swap" and params["frameId"] != tab.id:
-            tab.frames.pop(params["frameId"], None)
-
     def _frame_navigated(self, tab: Tab, params: Message, session: str) -> None:
         info = params["frame"]
         frame = tab.frames.setdefault(info["id"], Frame(info["id"], info.get("parentId"), session))
@@ -267,16 +262,15 @@ class Tabs:
             tab.load_error = None
         self.loads += frame.url != "about:blank" and not frame.url.endswith(BLANK_PATH)
 
-    def _address_changed(self, tab: Tab, params: Message, _: str) -> None:
-        tab.expected_until = 0
-        if frame := tab.frames.get(params["frameId"]):
-            frame.url = params["url"]
-
     def _expect(self, tab: Tab, params: Message, _: str) -> None:
         if params["url"].startswith(("http", "about:blank")):
             tab.expected_url, tab.expected_until = params["url"], time.monotonic() + _EXPECTATION_SECONDS
+            self._asked_for_a_tab = tab if params.get("disposition") in ("newTab", "newWindow") else None
 
     def _dialog_opened(self, tab: Tab, params: Message, session: str) -> None:
+        if tab not in self.open:  # it is being closed
+            self._connection.post("Page.handleJavaScriptDialog", session, accept=params["type"] == "beforeunload")
+            return
         if (
             params["type"] == "alert" and len(self._news.alerts) < 20 and not self._options.is_manual
         ):  # nothing to decide
@@ -297,7 +291,7 @@ class Tabs:
         tab.dragged = params["data"]
 
     def _crashed(self, tab: Tab, params: Message, session: str) -> None:
-        self._context_destroyed(tab, {}, session)
+        frames.context_destroyed(tab, {}, session)
         if session == tab.session:
             tab.gone = tab.gone or "the page crashed: navigate to load a page again"
             tab.interrupt()

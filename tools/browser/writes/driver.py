@@ -16,6 +16,7 @@ from ..tabs.news import News
 from ..tabs.tracker import Tabs
 from ..traffic.gate import Gate
 from ..traffic.settle import Settler
+from .attached import AttachedTabs
 from .holder import Holder
 from .judge import Judge
 from .outgoing import Cause
@@ -53,6 +54,7 @@ class Driver:
         self.holder = Holder(connection, self._judge, news.standstill, settler.restart)
         self._interceptor = Interceptor(connection, tabs, self.holder.take)
         self._sockets = Sockets(connection, tabs, self.holder.take)
+        self._attached = AttachedTabs(connection, tabs, news.standstill)
         self._undoer = Undoer(tabs, settler, options.timeout)
         self.is_driven = False
         self._action: asyncio.Task[ActionResult] | None = None
@@ -74,7 +76,7 @@ class Driver:
             self.is_driven = True
             self._sockets.start()
             if self._options.cdp_url:
-                self._tabs.for_each_session(self._protect)
+                self._attached.protect()
             await self._gate.pause_writes(self._interceptor.paused)
 
     def leave_to_a_person(self) -> None:
@@ -86,7 +88,8 @@ class Driver:
     async def can_tell(self, command: Command) -> bool:
         cause = await self._assess(command)
         is_local = not cause.tab.url.startswith("http") and command.name != "navigate"
-        return not is_local and not self._judge.has_unreadable_socket(cause)
+        may_escape = bool(self._options.cdp_url) and self._attached.may_miss(cause)
+        return not is_local and not may_escape and not self._judge.has_unreadable_socket(cause)
 
     async def will_send(self, command: Command) -> bool:
         facts = (await self._assess(command)).facts
@@ -142,12 +145,12 @@ class Driver:
         return not self._options.cdp_url
 
     async def close(self) -> None:
-        """The user's pages outlive us, and must be left with nothing to send. Failing that, the relay empties them."""
+        """The user's pages outlive us, and must be left with nothing to send."""
         if self.is_driven and self._options.cdp_url:
             await self.unless_held(self._let_saves_come(also_by_the_clock=False), lambda: None)
             await self.take_back()
             await self._sockets.stop()
-            await self._connection.send("Relay.release")
+            await self._attached.release()
 
     async def wait_for_saves(self) -> None:
         await self.unless_held(self._let_saves_come(also_by_the_clock=self._has_entered), lambda: None)
@@ -161,10 +164,6 @@ class Driver:
             return task.result() if await self._finishes(task) else instead()
         finally:
             task.cancel()
-
-    def _protect(self, session: str) -> None:
-        if (tab := self._tabs.owning(session)) and tab.session == session:
-            self._connection.post("Relay.protect", session, targetId=tab.id)
 
     async def _start(self, command: Command, *, only_prepares: bool) -> ActionResult:
         self.holder.is_on = True

@@ -105,6 +105,8 @@ class Sockets:
             self._connection.post("Runtime.evaluate", session, expression=worker_script())
 
     def _reported(self, params: Message, session: str) -> None:
+        if params["name"] != _BINDING:
+            return
         try:
             report = _Report.model_validate_json(params["payload"])
         except ValidationError:  # a page can call the binding too

@@ -7,19 +7,19 @@ from functools import lru_cache
 from itertools import pairwise
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from .deeds.addresses import link_reason, url_reason
+from .deeds.words import ACT
 from .state import Element, Page
 
-_ACTS = (
-    r"(log|sign)[ _-]?(out|off)|delete|remove|destroy|erase|purge|trash|unsubscribe|subscribe|opt[ _-]?out|cancel"
-    r"|add[ _-]?to[ _-]?\w+|buy|purchase|pay|checkout|confirm|approve|accept|reject|decline|revoke|reset|clear"
-    r"|(de)?activate|disable|enable|toggle|(up|down)?vote|(un)?like|(un)?follow|mark[ _-]?(as|read|all)|verify"
-    r"|transfer|send|publish|redeem|claim|empty"
-)
+# A link is fetched unasked only if it is further from acting than one that is merely not held.
+_ACTS = rf"(log|sign) ?(out|off)|add ?to ?\w+|verify|{ACT}".replace(" ?", "[ _-]?")
 _ACT = re.compile(rf"(?:^|[^a-z])({_ACTS})(?:$|[^a-z])")
 _STARTS_WITH_ACT = re.compile(rf"\W*({_ACTS})\b")
 _GRAVE_ACT = re.compile(r"(log|sign)[_-]?(out|off)|unsubscribe|add[_-]?to[_-]?(cart|basket|bag)")
 _CART_CHANGE = re.compile(r"(cart|basket|bag|wishlist)[/_-](add|update)|[?&]add=|/add/\d")
-_CREDENTIAL = re.compile(r"token|nonce|csrf|xsrf|secret|passw|^(sig|signature|otp|code|key|auth|sid|session.*)$")
+_CREDENTIAL = re.compile(
+    r"token|nonce|csrf|xsrf|secret|passw|sesskey|form_?key|^(sig|signature|otp|code|key|auth|sid|session.*)$"
+)
 _OPAQUE = re.compile(r"(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{24,}")
 _PARAMETER = re.compile(r"((?:[?&#;]|%3F|%26)([\w.-]{1,60})(?:=|%3D))((?:(?!%26|%3F|%7B%7B)[\w.~%+/=!*$@-])+)", re.I)
 _ALWAYS_SECRET = re.compile(r"token|nonce|csrf|xsrf|secret|passw|pwd|signature|credential|apikey|sessid|sesskey", re.I)
@@ -130,6 +130,8 @@ def looks_read_only(url: str, label: str = "") -> bool:
     try:
         parts = urlsplit(url)
     except ValueError:
+        return False
+    if url_reason(url) or link_reason(label, url):
         return False
     path = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", unquote(parts.path)).lower()
     query = [(key.lower(), value.lower()) for key, value in parse_qsl(parts.query, keep_blank_values=True)]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import JsonValue, ValidationError
 
+from ...deeds.addresses import url_reason
 from ...errors import SessionLost, SetupError
 from ...state import ActionResult, Command, Observation, Preview, Risk
 from ..environment import opened_for_the_agent
@@ -22,7 +23,6 @@ from .logins.storage import Storage
 from .logins.stored import Login, OldAnswer, Place, read_login, write_login
 from .options import Options
 from .risk.assessor import Assessor, dialog_risk
-from .risk.rules import url_reason
 from .seeing import screenshots
 from .seeing.observation import observation_of, redacted_preview
 from .seeing.snapshot import Camera, Snapshot, clip

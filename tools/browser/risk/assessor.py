@@ -1,9 +1,11 @@
 """What a command would act on, described so that it compares equal in another browser."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from ....deeds.addresses import url_reason
+from ....deeds.words import grave_deed
 from ....state import Risk
 from ...secrets import Vault
 from ..acting import pointer
@@ -13,9 +15,9 @@ from ..acting.pointer import Point
 from ..redaction import shown_value, spread_secrets
 from ..seeing.snapshot import LONGEST_NAME, Snapshot, clip
 from ..tabs.tab import Dialog, Tab
-from .rules import Facts, enter_reason, grave_deed, press_reason, url_reason
+from .rules import Facts, enter_reason, press_reason
 
-_TOKEN_NAME = re.compile(
+TOKEN_NAME = re.compile(
     r"csrf|xsrf|token|nonce|viewstate|eventvalidation|captcha|turnstile|signature|form_?(build_?id|key)|idempoten"
     r"|time_?stamp|(request|session|trace|correlation|render|submission)_?id|sess(ion|id|key)|^_?(ts|t|sid|sig)$"
     r"|(rendered|loaded|started)_?at",
@@ -27,19 +29,27 @@ _NAMES_A_THING = re.compile(
 )
 
 
+class Field(NamedTuple):
+    key: str  # in `Risk.form`
+    shown: str
+    name: str
+    kind: str
+    has_label: bool
+
+
 class Assessor:
     """For one command, on the page as the snapshot shows it."""
 
     def __init__(self, tab: Tab, snapshot: Snapshot, vault: Vault) -> None:
         self._tab, self._snapshot, self._vault, self._redact = tab, snapshot, vault, vault.redact
-        self._url = _without_tokens(snapshot.url)
+        self._url = without_tokens(snapshot.url)
         self.facts: Facts | None = None  # of the target, once `risk` has run
 
     async def risk(self, name: str, args: dict[str, Any]) -> Risk:
         match name:
             case "navigate":
                 url = absolute_url(args["url"], self._snapshot.url)
-                return Risk(reason=url_reason(url), url=self._url, target=_without_tokens(self._redact(url)))
+                return Risk(reason=url_reason(url), url=self._url, target=without_tokens(self._redact(url)))
             case "click" if args.get("button") == "right":  # it opens a menu, and activates nothing
                 return self._risk(await self._facts(args["ref"]), None)
             case "click" | "double_click" | "upload":
@@ -139,23 +149,29 @@ class Assessor:
         if facts.dialog:
             target += f' of dialog "{clip(self._redact(facts.dialog), LONGEST_NAME)}"'
         if destination := facts.action if facts.submits else facts.href:
-            target += f" to {_without_tokens(self._redact(destination))}"
-        form = {} if facts.href and not facts.scripted else self._form(facts)
+            target += f" to {without_tokens(self._redact(destination))}"
+        form = (
+            {}
+            if facts.href and not facts.scripted
+            else {each.key: each.shown for each in fields_of(facts, self._vault)}
+        )
         return Risk(reason=reason, url=self._url, target=target, form=form)
 
-    def _form(self, facts: Facts) -> dict[str, str]:
-        form: dict[str, str] = {}
-        spread = spread_secrets([value for _, _, value, _ in facts.fields], self._vault)
-        for index, (label, name, value, kind) in enumerate(facts.fields):
-            if (kind == "hidden" or not label) and _is_token(name, value):
-                continue
-            key = first = clip(self._redact(label or name), LONGEST_NAME) or kind
-            number = 1
-            while key in form:
-                number += 1
-                key = f"{first} ({number})"
-            form[key] = spread.get(index) or shown_value(value, self._vault, is_password=kind == "password")
-        return form
+
+def fields_of(facts: Facts, vault: Vault) -> list[Field]:
+    fields: dict[str, Field] = {}
+    spread = spread_secrets([value for _, _, value, _ in facts.fields], vault)
+    for index, (label, name, value, kind) in enumerate(facts.fields):
+        if (kind == "hidden" or not label) and is_token(name, value):
+            continue
+        key = first = clip(vault.redact(label or name), LONGEST_NAME) or kind
+        number = 1
+        while key in fields:
+            number += 1
+            key = f"{first} ({number})"
+        shown = spread.get(index) or shown_value(value, vault, is_password=kind == "password")
+        fields[key] = Field(key, shown, name, kind, bool(label))
+    return list(fields.values())
 
 
 def dialog_risk(dialog: Dialog, accept: bool, text: str | None, cause: Risk, vault: Vault) -> Risk:
@@ -164,7 +180,7 @@ def dialog_risk(dialog: Dialog, accept: bool, text: str | None, cause: Risk, vau
     is_grave = dialog.kind == "confirm" or (dialog.kind == "prompt" and (cause.reason or grave_deed(message)))
     return Risk(
         reason=f"it accepts a {dialog.kind} dialog" if accept and is_grave else None,
-        url=_without_tokens(vault.redact(dialog.url)),
+        url=without_tokens(vault.redact(dialog.url)),
         target=f'dialog "{clip(message, LONGEST_NAME)}"' + (f" from {cause.target}" if cause.target else ""),
         form=cause.form | ({"answer": vault.redact(text)} if text else {}),
     )
@@ -179,12 +195,12 @@ def _holding(facts: Facts, value: str) -> Facts:
     return facts.model_copy(update={"fields": fields})
 
 
-def _is_token(name: str, value: str) -> bool:
-    return bool(_TOKEN_NAME.search(name) or (_RANDOM_VALUE.fullmatch(value) and not _NAMES_A_THING.search(name)))
+def is_token(name: str, value: str) -> bool:
+    return bool(TOKEN_NAME.search(name) or (_RANDOM_VALUE.fullmatch(value) and not _NAMES_A_THING.search(name)))
 
 
-def _without_tokens(url: str) -> str:
+def without_tokens(url: str) -> str:
     parts = urlsplit(re.sub(r";jsessionid=[^?#]*", "", url, flags=re.IGNORECASE))
     pairs = parse_qsl(parts.query, keep_blank_values=True)
-    kept = [pair for pair in pairs if not _is_token(*pair)]
+    kept = [pair for pair in pairs if not is_token(*pair)]
     return parts._replace(query=parts.query if kept == pairs else urlencode(kept, safe="{}")).geturl()

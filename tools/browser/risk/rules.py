@@ -1,32 +1,20 @@
 """Whether pressing a control or opening an address does something that cannot be undone. A heuristic."""
 
 import re
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import urlsplit
 
+from ....deeds import words
+from ....deeds.addresses import COMMAND_WORDS, OPERATION_KEY, link_reason, url_reason
+from ....deeds.words import grave_deed, plain
 from ....state import Record
-from . import words
-from .words import plain
 
-_GRAVE = (
-    (words.DELETING, "deletes or ends something"),
-    (words.PAYING, "buys or pays"),
-    (words.SENDING, "sends, publishes or decides something"),
-)
 _CHOICES = ("checkbox", "radio", "tab", "option", "treeitem", "combobox", "listbox", "menuitemradio", "slider", "file")
 _SEARCH_FIELD = re.compile(r"q|s|k|kw|query|term|keywords?|search.*|filter.*|sort.*|order ?by|page|per page")
 _SENSITIVE_FIELD = re.compile(r"\b(card|cvv|cvc|iban|recipient|payee)\b")
-_READING_PLACE = re.compile(
-    r"/(docs?|documentation|help|support|faqs?|wiki|blog|articles?|guides?|manual|reference|questions|news|kb|tags?"
-    r"|topics?|library|search|how-?to)/",
-    re.IGNORECASE,
+_CODE_FIELD = re.compile(
+    r"\b(t?otp|2 ?fa|mfa|passcode|(one time|verification|authenticat\w+|sms|login) code|digit \d)\b"
 )
-_DOCUMENT = re.compile(r"\.(html?|md|rst|txt|pdf)$")
-# In an address these are mostly nouns, or pages that only lead to the deed.
-_PLACES = re.compile(
-    r"checkout|check|book|post|order|rent|sell|bid|upgrade|trash|subscribe|reserve|donate|ban|del|sil|compra|tweet"
-)
-_ABOUT = re.compile(r"\b(a|an|how|why|policy|history|list|status|guide|faq|help|info|terms|options|methods?)\b")
-_COMMAND_WORDS = 4
+_SIGN_IN_PLACE = re.compile(r"\b((log|sign) ?(in|on)|o?auth|authenticate|sso|2 ?fa|mfa|two (factor|step))\b")
 
 
 class Facts(Record):
@@ -39,6 +27,8 @@ class Facts(Record):
     scripted: bool = False  # a link that a script handles
     pressed: bool = True  # a button or link is activated, as opposed to Enter in a field
     discloses: bool = False
+    is_disabled: bool = False
+    arranges: bool = False  # a column's header, or a part of a filter
     multiline: bool = False
     button: str = ""  # the name of the button that would act
     hints: str = ""
@@ -49,6 +39,9 @@ class Facts(Record):
     action: str = ""
     searches: bool = False
     dialog: str = ""
+    is_about_cookies: bool = False  # it stands in a banner that asks about them
+    autofill: str = ""  # the fields' autocomplete tokens
+    meanings: dict[str, tuple[str, str]] = {}  # by a hidden field's name: the label and the choices that it stands for
     fields: list[tuple[str, str, str, str]] = []  # label, name, value, type
     own_field: int = -1  # which of them is the target
 
@@ -57,45 +50,12 @@ class Facts(Record):
         return [field for field in self.fields if field[3] not in ("hidden", "submit")]
 
 
-def grave_deed(text: str) -> str | None:
-    text = plain(text)
-    rest = words.REVERSIBLE.sub("", text)
-    return next((deed for pattern, deed in _GRAVE if pattern.search(rest)), None)
-
-
-def url_reason(url: str) -> str | None:
-    """For an address that plainly acts, such as /orders/7/delete or ?action=pay."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return None
-    route, _, route_query = (parts.fragment if parts.fragment.startswith(("/", "!")) else "").partition("?")
-    path = unquote(parts.path + route)
-    if words.REVERSIBLE.search(plain(f"{path} {parts.query}")):
-        return None
-    segments = [] if _READING_PLACE.search(path) or _DOCUMENT.search(path) else path.split("/")
-    candidates = [plain(re.sub(r"\.\w{2,4}$", "", segment)) for segment in segments]
-    for key, value in parse_qsl(f"{parts.query}&{route_query}", keep_blank_values=True):
-        is_verb = re.fullmatch(r"_?(action|act|a|do|op|operation|cmd|command|method|task|mode)", key.lower())
-        candidates.append(plain(value if is_verb else key))
-    has_object = bool(parts.query or re.search(r"\d", path))
-    for candidate in candidates:
-        named = re.sub(r"^(do|confirm|api) | ?\d+$", "", candidate)
-        if len(named.split()) > 3 or _ABOUT.search(named) or _PLACES.fullmatch(named.partition(" ")[0]):
-            deed = grave_deed(named) if named in ("del", "place order") and has_object else None
-        elif named in ("cancel", "confirm") and has_object:
-            deed = f"{named}s something"
-        else:
-            deed = _command_deed(named) or _command_deed(named.rpartition(" ")[2] if has_object else "")
-        if deed and not (_PLACES.fullmatch(named.rpartition(" ")[2]) and named not in ("del", "place order")):
-            return f"its address {deed}"
-    return None
-
-
 def press_reason(facts: Facts) -> str | None:
     """For a click on the target, or Enter in it."""
+    if facts.is_disabled or is_cookie_choice(facts):
+        return None
     if facts.method.startswith("script") and facts.method != "script get":
-        harmless = _is_harmless(plain(facts.name)) and facts.method != "script delete"
+        harmless = is_harmless(plain(facts.name)) and facts.method != "script delete"
         return None if harmless and not grave_deed(facts.name) else f"it sends a {facts.method[7:].upper()} request"
     if facts.asks:
         return "the site wants it confirmed"
@@ -106,7 +66,7 @@ def press_reason(facts: Facts) -> str | None:
     if facts.href and (reason := url_reason(facts.href)):
         return reason
     if facts.href and not facts.scripted:
-        return _link_reason(facts.name, facts.href)
+        return link_reason(facts.name, facts.href)
     return _button_reason(facts)
 
 
@@ -128,44 +88,24 @@ def enter_reason(facts: Facts, *, with_modifier: bool) -> str | None:
     return _button_reason(button) or ("Enter may send the message" if is_message else None)
 
 
-def _command_deed(text: str) -> str | None:
-    """The deed, when the text starts with it as a command does."""
-    return next((deed for pattern, deed in _GRAVE if pattern.match(text)), None) if grave_deed(text) else None
-
-
-def _link_reason(name: str, href: str) -> str | None:
-    parts, text = urlsplit(href), plain(name)
-    is_reading = _READING_PLACE.search(parts.path) or (_DOCUMENT.search(parts.path) and not parts.query)
-    if is_reading or parts.fragment or len(text.split()) > _COMMAND_WORDS or _ABOUT.search(text) or "(" in name:
-        return None
-    is_deleting = words.DELETING.search(text) and text not in ("trash", "del", "ban") and grave_deed(name)
-    has_object = bool(parts.query or re.search(r"\d", parts.path))
-    is_urgent = re.search(r"\bnow$|^(place|confirm|complete) ", text) or (has_object and _command_deed(text))
-    is_noun = _PLACES.fullmatch(text.partition(" ")[0]) and not text.endswith("now")
-    if (is_deleting and (len(text.split()) <= 2 or _command_deed(text))) or (is_urgent and not is_noun):
-        deed = grave_deed(name)
-        return deed and f"it {deed}"
-    return None
-
-
 def _button_reason(facts: Facts) -> str | None:
     name = plain(facts.name)
-    if words.DECLINING.search(name) or facts.name.endswith("?") or facts.discloses:
+    if words.DECLINING.search(name) or facts.name.endswith(("?", "…", "...")) or facts.discloses or facts.arranges:
         return None
-    is_prose = facts.role not in ("button", "menuitem") and len(name.split()) > _COMMAND_WORDS
+    is_prose = facts.role not in ("button", "menuitem") and len(name.split()) > COMMAND_WORDS
     if is_prose or _is_about(name):
         return None
     if deed := grave_deed(facts.name):
         return f"it {deed}"
-    if _is_harmless(name):
+    if is_harmless(name):
         return None
     if words.COMMITTING.search(name):
         values = facts.model_copy(update={"button": ""})
-        return None if _is_search(values) or _is_sign_in(values) else "it saves or submits something"
+        return None if is_search(values) or is_sign_in(values) else "it saves or submits something"
     dialog = plain(facts.dialog)
     if words.AGREEING.search(name) and (grave_deed(facts.dialog) or words.WARNING.search(dialog)):
         return None if "cookie" in dialog else "it confirms what the dialog asks"
-    if words.WRITING.search(name) and any(value for _, _, value, _ in facts.visible_fields) and not _is_search(facts):
+    if words.WRITING.search(name) and any(value for _, _, value, _ in facts.visible_fields) and not is_search(facts):
         return "it submits what was filled in"
     hints = f"{facts.code} {facts.hints if len(name) < 3 else ''}"
     is_delete = re.search(r"\b(delete|destroy|trash)\b", plain(hints)) and grave_deed(hints)
@@ -179,7 +119,7 @@ def _is_about(name: str) -> bool:
     return bool(re.search(r"^(view|show|see|read|open|edit|my|new|next|previous) | (history|policy|details)$", name))
 
 
-def _is_harmless(name: str) -> bool:
+def is_harmless(name: str) -> bool:
     """As "Apply filters" is, and "Create filter" or "Find and replace" is not."""
     rest = re.sub(r"\b(submit|apply|update)\b", "", words.REVERSIBLE.sub("", name))
     if words.COMMITTING.search(rest) or words.WRITING.search(rest) or "replace" in rest:
@@ -193,13 +133,13 @@ def _form_reason(facts: Facts) -> str | None:
         return None
     if not _is_about(button) and (deed := grave_deed(facts.button)):
         is_mere_word = button in ("send", "senden", "absenden", "enviar", "envoyer", "invia", "отправить", "送信")
-        if not (is_mere_word and (_is_search(facts) or _is_sign_in(facts))):
+        if not (is_mere_word and (is_search(facts) or is_sign_in(facts))):
             return f"it {deed}"
-    orders = [value for _, name, value, _ in facts.fields if re.fullmatch(r"_?(action|method|op|do|cmd|intent)", name)]
+    orders = [value for _, name, value, _ in facts.fields if OPERATION_KEY.fullmatch(name)]
     reason = url_reason(facts.action) or next((f"it {deed}" for deed in map(grave_deed, orders) if deed), None)
-    if reason and not (words.REVERSIBLE.search(button) or _is_sign_in(facts)):
+    if reason and not (words.REVERSIBLE.search(button) or is_sign_in(facts)):
         return reason
-    if words.REVERSIBLE.search(button) or _is_search(facts) or _is_sign_in(facts):
+    if words.REVERSIBLE.search(button) or is_search(facts) or is_sign_in(facts) or _turns_a_page(facts):
         return None
     if facts.method in ("get", "dialog", ""):
         if facts.method == "dialog" or (facts.method == "" and not facts.visible_fields):
@@ -213,7 +153,19 @@ def _form_reason(facts: Facts) -> str | None:
     return "it submits a form that may change something"
 
 
-def _is_search(facts: Facts) -> bool:
+def _turns_a_page(facts: Facts) -> bool:
+    """A form of hidden fields alone, one of which is the page's number."""
+    is_numbered = any(re.fullmatch(r"p|paged?|page (no|num\w*)|offset", plain(name)) for _, name, _, _ in facts.fields)
+    return is_numbered and not facts.visible_fields and not words.names_a_change(plain(facts.button))
+
+
+def is_cookie_choice(facts: Facts) -> bool:
+    is_typed = any(kind not in ("checkbox", "radio") for *_, kind in facts.visible_fields)
+    name = plain(facts.name)
+    return facts.is_about_cookies and not (is_typed or words.DELETING.search(name) or words.PAYING.match(name))
+
+
+def is_search(facts: Facts) -> bool:
     fields, button = facts.visible_fields, plain(facts.button)
     if any(
         kind in ("password", "file") or _SENSITIVE_FIELD.search(plain(f"{label} {name}"))
@@ -221,7 +173,7 @@ def _is_search(facts: Facts) -> bool:
     ):
         return False
     if words.SEARCHING.search(button):
-        return _is_harmless(button)
+        return is_harmless(button)
     if (words.COMMITTING.search(button) or words.WRITING.search(button)) and button not in (
         "submit",
         "apply",
@@ -236,15 +188,28 @@ def _is_search(facts: Facts) -> bool:
     )
 
 
-def _is_sign_in(facts: Facts) -> bool:
+def is_sign_in(facts: Facts, page: str = "") -> bool:
+    """`page` is its title and path, which tell what a lone name or code is asked for."""
     typed = [field for field in facts.visible_fields if field[3] not in ("checkbox", "radio", "select-one")]
     passwords = sum(kind == "password" for *_, kind in typed)
-    button, path = plain(facts.button), plain(urlsplit(facts.action).path)
-    if passwords > 1 or len(typed) > 3 or words.SIGNING_UP.search(button):
+    button, place = plain(facts.button), plain(f"{urlsplit(facts.action).path} {page}")
+    labels = plain(" ".join(f"{label} {name}" for label, name, _, _ in typed))
+    is_code = "one-time-code" in facts.autofill or bool(_CODE_FIELD.search(labels))
+    is_boxes = len(typed) > 3 and all(len(value) <= 1 or value.startswith("{{") for _, _, value, _ in typed)
+    if passwords > 1 or (len(typed) > 3 and not is_boxes) or words.SIGNING_UP.search(f"{button} {labels}"):
         return False
-    if words.SIGNING_IN.search(button):
+    is_named = bool(_SIGN_IN_PLACE.search(place))
+    if words.SIGNING_IN.search(button):  # in some languages the same word subscribes to a newsletter
+        return bool(passwords or is_named or is_code or not typed or _SIGN_IN_PLACE.search(button))
+    is_neutral = re.fullmatch(r"|(submit|continue|next|go|ok|enter|verify|send|weiter|confirm)( code)?", button)
+    if (
+        not is_neutral
+        or "new-password" in facts.autofill
+        or words.SIGNING_UP.search(plain(urlsplit(facts.action).path))
+    ):
+        return False
+    if words.SIGNING_UP.search(place) or grave_deed(f"{place} {facts.dialog}") or "payment" in place:
+        return is_named and not is_code and not words.SIGNING_UP.search(place)
+    if passwords == 1 and len(typed) == 2 and not re.search(r"\b(current|old)\b", labels):
         return True
-    is_neutral = button in ("", "submit", "continue", "next", "go", "ok", "enter", "verify", "send", "weiter")
-    if not is_neutral or (words.SIGNING_UP.search(path) and not words.SIGNING_IN.search(path)):
-        return False
-    return bool(re.search(r"\b((log|sign) ?(in|on)|auth\w*)\b", path)) or (passwords == 1 and len(typed) == 2)
+    return bool(typed) and (is_named or (is_code and (is_boxes or len(typed) == 1)))

@@ -62,6 +62,8 @@ function factsOf(hit, gesture) {
     discloses:
       element.localName === "summary" ||
       element.matches('[aria-expanded],[aria-haspopup]:not([aria-haspopup="false"])'),
+    is_disabled: element.matches(':disabled,[aria-disabled="true"]'),
+    arranges: arranges(element),
     multiline: /lines|editor/.test(kindOf(element)),
     button: nameFor(submitter),
     hints: ["id", "name", "value", "class", "data-action"]
@@ -76,12 +78,54 @@ function factsOf(hit, gesture) {
       : "",
     searches: Boolean(ancestor(element, (node) => node.matches('search,[role="search"]'))),
     dialog: dialog ? squeeze(dialog.innerText) : "",
+    is_about_cookies: Boolean(ancestor(element, isCookieBanner)),
+    autofill: fields.map((one) => attribute(one, "autocomplete")).join(" "),
+    meanings: Object.fromEntries(fields.filter((one) => one.type === "hidden" && one.value).flatMap(meaningOf)),
     fields: [
       ...fields.map(entryOf),
       ...(submitter?.name && isSubmitter(submitter) ? [["", submitter.name, submitter.value, "submit"]] : []),
     ],
     own_field: fields.indexOf(element),
   };
+}
+
+const markersOf = (node) => ["id", "class", "aria-label"].map((name) => attribute(node, name)).join(" ");
+
+/** A column's header, or the button that takes a filter's chip away. */
+function arranges(element) {
+  if (ancestor(element, (node) => node.matches('thead th,th[scope="col"],[aria-sort],[role="columnheader"]'))) return true;
+  const around = [element, element.parentElement, element.parentElement?.parentElement].filter(Boolean);
+  const names = around.map(markersOf).join(" ");
+  return /filter|facet/i.test(names) && /chip|pill|active|applied/i.test(names);
+}
+
+/** It speaks of cookies as a notice does, and not as a baker does. */
+function isCookieBanner(node) {
+  if (node.matches("html,body,main,tr,li") || node.childElementCount > 30) return false;
+  const text = node.textContent;
+  if (text.length > 4000 || !/cookie/i.test(text)) return false;
+  if (/consent|gdpr|cookie.?(banner|bar|notice|law|pref|setting)|^\s*cookies?\s*$/i.test(markersOf(node))) return true;
+  const isNotice =
+    /\b(uses?|using|verwende\w+|nutz\w+|utili[sz]\w+|usa\w*|gebruik\w*|accept|allow|reject|essential|necessary)\b[^.]{0,40}cookies/i;
+  const isApart = node.matches('dialog,[role$="dialog"]') || /fixed|sticky/.test(getComputedStyle(node).position);
+  return isNotice.test(text) && (isApart || (text.length < 400 && !node.querySelector("h1,main,table")));
+}
+
+/** A scripted dropdown keeps its choices' ids in a hidden field beside them. Gives [[name, [label, choices]]] or []. */
+function meaningOf(hidden) {
+  for (const box of [hidden.parentElement, hidden.parentElement?.parentElement]) {
+    if (!box || box.localName === "form" || box.querySelectorAll('input[type="hidden"]').length > 1) break;
+    const choices = hidden.value.split(",", 30).map((id) => {
+      const value = CSS.escape(id.trim());
+      const choice = box.querySelector(`[data-value="${value}"],[data-id="${value}"],option[value="${value}"]`);
+      const texts = choice ? document.createTreeWalker(choice, NodeFilter.SHOW_TEXT) : null;
+      while (texts?.nextNode()) if (texts.currentNode.data.trim()) return squeeze(texts.currentNode.data);
+      return "";
+    });
+    const label = box.querySelector("label,legend,strong")?.textContent ?? attribute(box, "aria-label");
+    if (choices.every(Boolean)) return [[hidden.name, [squeeze(label), choices.join(", ")]]];
+  }
+  return [];
 }
 
 /** A link that leads nowhere by itself. A router's links have handlers too, but are ordinary. */

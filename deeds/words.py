@@ -19,12 +19,20 @@ def _any_of(words: str, unspaced: str = "") -> re.Pattern[str]:
     return re.compile(_unaccented(rf"\b(?:{words})\b" + (f"|{unspaced}" if unspaced else "")))
 
 
+# English verbs that are seldom anything else.
+DELETE = "delete|remove|destroy|erase|purge|trash"
+BUY = "buy|pay|purchase|check ?out"
+_SWITCH = (
+    r"cancel|confirm|accept|decline|reset|clear|empty|(de)?activate|disable|enable|toggle|(up|down)?vote|(un)?like"
+    r"|(un)?follow|mark ?(as|read|all)|redeem|claim|opt ?out"
+)
+ACT = rf"{DELETE}|{BUY}|{_SWITCH}|(un)?subscribe|revoke|transfer|send|publish|approve|reject"
 _SERVICES = (
     r"(\w+ ){0,2}(order|subscription|booking|reservation|plan|membership|account|appointment|ticket|trip|flight)"
 )
 
 DELETING = _any_of(
-    r"delete|del|remove|destroy|erase|purge|wipe|trash|discard|terminate|revoke|deactivate|unsubscribe|uninstall|ban"
+    rf"{DELETE}|del|wipe|discard|terminate|revoke|deactivate|unsubscribe|uninstall|ban"
     rf"|drop (table|database)|(cancel|close|end) {_SERVICES}|(clear|empty|reset) (all )?(data|history|bin|account)"
     r"|factory reset|löschen|entfernen|kündigen|stornieren|supprimer|effacer|résilier|eliminar|borrar|suprimir|excluir"
     r"|apagar|remover|elimina|cancella|rimuovi|verwijder(en)?|usuń|radera|ta bort|slett?|sil|smazat|hapus|xóa"
@@ -32,9 +40,9 @@ DELETING = _any_of(
     "删除|刪除|移除|削除|解約|退会|삭제|हट",
 )
 PAYING = _any_of(
-    r"buy|pay|purchase|donate|refund|charge|transfer|withdraw|bid|sell|subscribe|book|reserve|rent|renew|pre ?order"
+    rf"{BUY}|donate|refund|charge|transfer|withdraw|bid|sell|subscribe|book|reserve|rent|renew|pre ?order"
     r"|(place|submit|confirm|complete|finish|make) (\w+ )?(order|payment|purchase|booking|checkout)|^order( now)?$"
-    r"|^order (?!by|hist|detail|stat|summ|num|no|id|date|total|\d)\w+|upgrade|check ?out|kaufen|bezahlen|zahlen"
+    r"|^order (?!by|hist|detail|stat|summ|num|no|id|date|total|\d)\w+|upgrade|kaufen|bezahlen|zahlen"
     r"|bestellen|buchen|überweisen|acheter|payer|commander|réserver|comprar|pagar|reservar|transferir|acquista|compra"
     r"|(realizar|confirmar|finalizar) (\w+ )?(pedido|compra)|paga|ordina|prenota|kopen|betalen|kup|zapłać|zamawiam"
     r"|köp|betala|satın al|öde|beli|bayar|купить|оплатить|заказать|оформить заказ|شراء|ادفع",
@@ -46,6 +54,16 @@ SENDING = _any_of(
     r"|skicka|gönder|kirim|gửi|отправить|опубликовать|надіслати|إرسال",
     "发送|發送|傳送|发布|送信|投稿|보내기|전송",
 )
+GRAVE = (
+    (DELETING, "deletes or ends something"),
+    (PAYING, "buys or pays"),
+    (SENDING, "sends, publishes or decides something"),
+)
+# These change a record without asking for anything, so an address that names one and a record acts.
+SWITCHING = _any_of(
+    rf"{_SWITCH}|(un)?(archive|star|pin|lock|block|mark|assign|hide|flag|spam)|un(approve|publish|trash)|restore|close"
+    r"|reopen|resolve|complete|done|dismiss|duplicate|move|reorder|join|leave|rate"
+)
 COMMITTING = _any_of(
     r"submit|save|confirm|speichern|bestätigen|enregistrer|valider|confirmer|soumettre|guardar|confirmar|salvar|salva"
     r"|conferma|opslaan|bevestigen|zapisz|spara|kaydet|simpan|сохранить|подтвердить|حفظ",
@@ -54,16 +72,17 @@ COMMITTING = _any_of(
 # These often only open a form, so they count when fields are filled in beside them.
 WRITING = _any_of(
     r"create|add|update|register|sign up|apply|reply|comment|share|change|rename|finish|complete|enroll?|join|schedule"
-    r"|request|erstellen|registrieren|créer|inscrire|crear|registrarse|criar|crea|создать",
+    r"|request|set|edit|insert|upsert|upload|replace|autosave|erstellen|registrieren|créer|inscrire|crear|registrarse|criar|crea|создать",
     "注册|创建|登録|作成|등록",
 )
 AGREEING = _any_of(
     r"^(yes|ok|okay|continue|proceed|sure|do it|i understand|ja|oui|sí|sim|да|tak|evet)", "^(是|はい|确定|예)"
 )
 SEARCHING = _any_of(
-    r"search|find|filters?|sort|look ?up|refine|browse|show|view|preview|calculate|track|check availability"
-    r"|(next|previous|prev|first|last) page|load more|suchen?|filtern|sortieren|rechercher?|chercher|filtrer|trier"
-    r"|buscar|filtrar|ordenar|pesquisar|cerca|filtra|zoek(en)?|szukaj|sök|ara|cari|поиск|найти|искать|بحث",
+    r"search|find|filters?|sort|look ?up|refine|browse|show|view|preview|calculate|check availability"
+    r"|track (\w+ )?(order|parcel|package|shipment)|(next|previous|prev|first|last) page|load more|suchen?|filtern"
+    r"|vorschau|sortieren|rechercher?|chercher|filtrer|trier|buscar|filtrar|ordenar|pesquisar"
+    r"|cerca|filtra|zoek(en)?|szukaj|sök|ara|cari|поиск|найти|искать|بحث",
     "搜索|搜尋|查询|筛选|検索|絞り込|검색",
 )
 SIGNING_IN = _any_of(
@@ -73,9 +92,10 @@ SIGNING_IN = _any_of(
 )
 SIGNING_UP = _any_of(r"sign ?up|register|registration|create|join|reset|change|new|registrieren|inscription|registro")
 _BASKET = (
-    r"(shopping )?(cart|basket|bag|trolley|wish ?list|favou?rites|compar\w+|warenkorb|panier|carrito|cesta|carrinho"
-    r"|carrello|winkelwagen|koszyka?|корзин\w)"
+    r"(shopping )?(cart|basket|bag|trolley|warenkorb|panier|carrito|cesta|carrinho|carrello|winkelwagen|koszyka?"
+    r"|корзин\w)"
 )
+BASKET = _any_of(_BASKET, "购物车|購物車|カート|장바구니")
 REVERSIBLE = _any_of(
     rf"(add|save|move|remove|delete|update|ajouter|retirer|añadir|agregar|adicionar|aggiungi|dodaj)\b.* {_BASKET}"
     rf"|^(in den|in|do|в) {_BASKET}|{_BASKET} (add|update|remove|delete)|save for later"
@@ -88,3 +108,18 @@ REVERSIBLE = _any_of(
 DECLINING = _any_of(r"^(no|don t|do not|never|keep|back|cancel$|close$|how|why|what|when|where|can i|about|learn)")
 MESSAGE = _any_of(r"message|comment|reply|chat|nachricht|mensaje|commentaire|сообщение")
 WARNING = _any_of(r"are you sure|cannot be undone|can t be undone|irreversible|permanently")
+
+
+def grave_deed(text: str) -> str | None:
+    rest = REVERSIBLE.sub("", plain(text))
+    return next((deed for pattern, deed in GRAVE if pattern.search(rest)), None)
+
+
+def commanded_deed(text: str) -> str | None:
+    """The deed, when the plain text starts with it as a command does."""
+    return next((deed for pattern, deed in GRAVE if pattern.match(text)), None) if grave_deed(text) else None
+
+
+def names_a_change(text: str) -> bool:
+    """Whether the plain text has any verb that changes something, grave or not."""
+    return any(each.search(text) for each in (DELETING, PAYING, SENDING, SWITCHING, COMMITTING, WRITING))

@@ -32,6 +32,7 @@ LOOK = Action("look", help="get a screenshot")
 SCAN = Action("scan", help="get screenshots of the whole page")
 EXTRACT = Action("extract", ("question",), help="answer from the whole page")
 QUERY = Action("query", ("question",), help="ask where something may be; costs no step")
+EXPECT = Action("expect", ("text",))  # within a chain
 # Stands for a turn in which the model named no action. It fails, and costs a step.
 UNREADABLE = Action("unreadable", ("reason",))
 OWN_ACTIONS = frozenset(a.name for a in (FINISH, GIVE_UP, ASK, HAND_OVER, LOOK, SCAN, EXTRACT, QUERY, UNREADABLE))

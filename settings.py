@@ -25,7 +25,7 @@ class Settings(BaseModel):
     candidates: int = Field(default=4, ge=1)
     simulate: Literal["never", "contested", "always"] = "contested"
     margin: float = Field(default=0.25, ge=0, le=1)
-    sources: tuple[Source, ...] = ("rules", "experience", "preview", "belief", "imagination")
+    sources: tuple[Source, ...] = ("rules", "experience", "rehearsal", "preview", "belief", "imagination")
     preview: bool = True
     critic: Literal["joint", "sampled"] = "joint"
     critic_samples: int = Field(default=1, ge=1)

@@ -124,6 +124,16 @@ class Preview(Page):
     """A page as fetched without cookies or scripts. The browser may show something else, so it is never evidence."""
 
 
+class Rehearsal(Preview):
+    """What a candidate led to in a spare tab."""
+
+    text: str = ""  # what the model reads
+    alerts: list[str] = []
+    summary: str = ""  # what its actions said
+    effect: Literal["fails", "nothing", "changes", "navigates"] | None = None
+    picture: str | None = None  # relative to the run's folder
+
+
 # What the agent does
 
 
@@ -192,9 +202,10 @@ class Write(Record):
     action: str = ""  # equal for the writes of one action
     timing: Literal["at_once", "autosave", "late", "unprompted"] = "at_once"
     repeats: int = 0  # how often it had been sent before
+    confirmed: bool = False  # code found in it all that the policy said it would carry
 
 
-Source = Literal["rules", "experience", "preview", "belief", "imagination"]
+Source = Literal["rules", "experience", "rehearsal", "preview", "belief", "imagination"]
 
 
 class Prediction(Record):
@@ -207,6 +218,7 @@ class Prediction(Record):
     title: str | None = None
     probability: float | None = None  # that what is sought is there
     note: str = ""  # the imagined memory note
+    picture: str | None = None  # of a rehearsed page, relative to the run's folder
 
 
 class Candidate(Record):
@@ -216,6 +228,7 @@ class Candidate(Record):
     commands: list[Command] = []  # empty until grounded
     confidence: float = 1.0
     risky: bool = False  # the model may raise a risk, never lower it
+    sends: list[str] = []  # what its write is to carry: "Label: value", or "about: a record"
     engine: str | None = None
     purpose: str = ""  # the reasoner's own mark, which comes back on the step
     part: int = 0  # which of the goal's tasks it serves, likewise
@@ -244,8 +257,9 @@ class Finding(Record):
     """A fact gathered on the way, with the words that it rests on."""
 
     text: str
-    quote: str = ""
+    quote: str = ""  # none where only a screenshot showed it
     url: str = ""
+    withdrawn: bool = False  # it takes back the earlier one with this text
 
 
 Refuser = Literal["guard", "gate", "loop", "person"]
@@ -273,6 +287,7 @@ class Step(Record):
     revealed: list[Element] = []  # the first few controls that it brought up
     opened_dialog: bool = False
     dropped: int = 0  # later commands of its sequence that were not run
+    stopped: str = ""  # why, and which
     prediction: Prediction | None = None
     matched: bool | None = None  # whether the prediction held; None when it cannot be told
     note: str = ""
@@ -392,6 +407,7 @@ class Move(Record):
     purpose: str = ""
     part: int = 0
     prediction: Prediction | None = None
+    sends: list[str] = []
     raised: bool = False  # the model called it risky
     approved: Risk | None = None  # what the approval covers
     asks: int = 0

@@ -19,6 +19,7 @@ from ..state import (
     Prediction,
     Preview,
     Record,
+    Rehearsal,
     Step,
 )
 
@@ -41,7 +42,7 @@ class Meter(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Situation:
-    """All that a reasoner may know. Only `imagined` and `previews` hold anything that was not really observed."""
+    """All that a reasoner may know. Only `imagined`, `previews` and `rehearsals` were not really observed."""
 
     goal: str
     observation: Observation
@@ -62,6 +63,7 @@ class Situation:
     images: Sequence[bytes] = ()  # PNG
     imagined: Sequence[Candidate] = ()  # the simulated steps that lead to the state being thought about
     previews: Mapping[str, Preview] = field(default_factory=dict[str, Preview])  # by the URL asked for
+    rehearsals: Mapping[int, Rehearsal] = field(default_factory=dict[int, Rehearsal])  # by the candidate's id
     page_loads: int = 0
     scratch: dict[str, Any] = field(default_factory=dict[str, Any])  # the reasoner's own; lost on resume
 
@@ -71,6 +73,12 @@ class Proposal(Record):
     belief: str | None = None  # when the policy also does the encoder's job
     findings: list[Finding] = []  # kept only if the quote is on a page really observed
     checklist: list[str] = []  # the goal's constraints; the first list given is kept
+
+
+class Weighed(Record):
+    scores: list[float | None]
+    best: int  # its index
+    proposal: Proposal  # for the step after it, with the refs of its rehearsed page
 
 
 class Verdict(Record):
@@ -119,4 +127,11 @@ class Reasoner(Protocol):
 
     def relevance(self, goal: str, texts: Sequence[str]) -> list[float]:
         """How well each text fits the goal, from 0 to 1, with no chat request: the prior of the frontier."""
+        ...
+
+
+@runtime_checkable
+class Weighing(Protocol):
+    def weigh(self, situation: Situation, candidates: Sequence[Candidate]) -> Weighed | None:
+        """Scores rehearsed candidates and proposes what follows, in one request. None if that cannot be had."""
         ...

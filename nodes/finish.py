@@ -15,6 +15,7 @@ from ..runtime.run import Run
 from ..runtime.situation import situation_of
 from ..state import Ending, Evidence, Result, State, Status
 from ..tools.caller import resolved
+from ..world.confirmation import is_confirmed
 from ..world.sightings import says
 
 _QUOTE_SHOWN = 120
@@ -115,6 +116,8 @@ def _verdict(
         return "unverified", f"The answer quotes nothing from a page.{saw_only}"
     if not parts.settings.verify:
         return "success", "Its quotes are on pages that were observed."
+    if is_confirmed(situation.checklist, steps) and all(each.url == page.url for each in evidence):
+        return "success", "The site accepted a write that carried what the checklist asks for, and its page shows it."
     verdict = parts.reasoner.verify(situation, answer, evidence)
     if not verdict.met:
         return "unverified", verdict.reason or "The final state does not meet the goal."

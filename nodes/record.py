@@ -4,14 +4,14 @@ from urllib.parse import urldefrag
 
 from ..actions import OWN_ACTIONS, QUERY
 from ..runtime import holding
-from ..runtime.consent import is_same_aim
+from ..runtime.chains import Stopped, rest_of
 from ..runtime.deeds import left_undone
 from ..runtime.history import actions_in
 from ..runtime.parts import Parts
 from ..runtime.run import Run
 from ..runtime.situation import situation_of
 from ..state import ActionResult, Candidate, Element, Move, Observation, Page, Prediction, State, Step, Write
-from ..world.elements import retarget, target_of, values_of
+from ..world.elements import target_of, values_of
 from ..world.loops import did_nothing
 
 _REVEALED_KEPT = 3
@@ -40,8 +40,12 @@ def record(state: State, parts: Parts, run: Run) -> State:
         run.foresight.learn(step, before, after)
     if step.result.navigated or step.result.wrote or step.risky:
         run.save_login()
-    rest = _rest_of(move, step, before, after) if witnessed else None
-    step = step.model_copy(update={"dropped": 0 if rest else len(move.commands) - 1})
+    try:
+        if not witnessed and move.commands[1:]:
+            raise Stopped("the run was interrupted", move.commands[1:])
+        rest = rest_of(move, [*state.get("steps", []), step], before, after, list(parts.tools))
+    except Stopped as stop:
+        rest, step = None, step.model_copy(update={"dropped": len(stop.commands), "stopped": stop.told()})
     run.enter(step)
     return {"steps": [step], "move": rest, "page": Page(url=after.url, title=after.title)}
 
@@ -108,32 +112,6 @@ def _held(prediction: Prediction, step: Step) -> bool | None:
     same_address = prediction.url is None or urldefrag(prediction.url).url == urldefrag(step.url_after).url
     same_title = prediction.source == "imagination" or not prediction.title or prediction.title == step.title_after
     return step.result.navigated and same_address and same_title
-
-
-def _rest_of(move: Move, step: Step, before: Observation, after: Observation) -> Move | None:
-    """A sequence goes on only while the page does nothing unexpected."""
-    commands, targets, result = move.commands[1:], move.targets[1:], step.result
-    if not commands or not result.ok or result.navigated or result.output or after.dialog or after.over:
-        return None
-    if set(after.alerts) - set(before.alerts):
-        return None
-    if commands[0] == move.command:  # pressing "next month" again expects a redrawn calendar, with new refs
-        again = retarget(move.command, step.target, after)
-        if again is None:
-            return None
-        commands = [again if command == move.command else command for command in commands]
-        targets = [target_of(again, after), *targets[1:]]
-    elif step.revealed or not _is_still_there(targets[0], after):
-        return None
-    approved = None if is_same_aim(move.aim, move.approved) else move.approved
-    rest = {"turn": move.turn + 1, "commands": commands, "targets": targets, "approved": approved}
-    onto = target_of(commands[0], after, "to")
-    return move.model_copy(update={**rest, "risk": None, "result": None, "began": False, "asks": 0, "onto": onto})
-
-
-def _is_still_there(planned: Element | None, page: Observation) -> bool:
-    now = planned and page.element(planned.ref)
-    return planned is None or (now is not None and (now.role, now.name) == (planned.role, planned.name))
 
 
 def _revealed(before: Observation, after: Observation) -> list[Element]:

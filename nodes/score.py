@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+from ..actions import EXPECT
+from ..models.reasoner import Weighing
+from ..runtime.foresight import Prepared
 from ..runtime.parts import Parts
 from ..runtime.run import Run
 from ..runtime.situation import situation_of
@@ -9,10 +12,14 @@ from ..runtime.tree import children, path_to, replaced
 from ..settings import Settings
 from ..state import Candidate, PlannerState
 
+_LEAD = 0.001  # of the option that the next step was proposed for
+
 
 def score(state: PlannerState, parts: Parts, run: Run) -> PlannerState:
     tree, parent = state.get("candidates", []), state.get("expanding")
     fresh = children(tree, parent)
+    if parent is None and run.foresight.rehearsals and (with_the_next_step := _weighed_at_once(state, parts, run)):
+        return {"candidates": with_the_next_step, "expanding": None}
     predicted = [each for each in fresh if each.prediction]
     if predicted and (len(fresh) > 1 or parent is not None):
         scores = parts.judge(situation_of(state, parts, run, path_to(tree, parent)), predicted)
@@ -25,6 +32,26 @@ def score(state: PlannerState, parts: Parts, run: Run) -> PlannerState:
     if following is None:
         return {"candidates": tree, "expanding": None}
     return {"candidates": tree, "expanding": following, "expanded": [*expanded, following]}
+
+
+def _weighed_at_once(state: PlannerState, parts: Parts, run: Run) -> list[Candidate] | None:
+    """The policy has seen the real pages, so its earlier confidence counts for nothing."""
+    options = state.get("candidates", [])
+    if parts.critic or not isinstance(parts.reasoner, Weighing):
+        return None
+    if (weighed := parts.reasoner.weigh(situation_of(state, parts, run), options)) is None:
+        return None
+    best, highest = options[weighed.best], max(mark or 0 for mark in weighed.scores)
+    tree = [
+        each.model_copy(update={"score": mark, "value": highest + _LEAD if each is best else mark or 0})
+        for each, mark in zip(options, weighed.scores, strict=True)
+    ]
+    if (page := run.foresight.rehearsals.get(best.id)) is None:
+        return tree
+    turn = len(state.get("steps", [])) + sum(command.name != EXPECT.name for command in best.commands)
+    run.foresight.prepared = Prepared(turn, page, weighed.proposal)
+    following = enumerate(weighed.proposal.candidates, start=len(tree))
+    return [*tree, *(each.model_copy(update={"id": index, "parent": best.id}) for index, each in following)]
 
 
 def _may_think_again(parts: Parts, earlier: Sequence[Candidate]) -> bool:

@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from ..actions import FILLING, OWN_ACTIONS
+from ..actions import EXPECT, FILLING, OWN_ACTIONS
 from ..state import Move, Risk, Step, Write
 from ..tools.loop import wait
+from ..world.naming import is_named
 from .repeats import ACTION, agree, differing, is_same, write_of
 from .run import Prospect, Run
 from .screening import risk_of
 
 _LOOKING = ("wait", "scroll", "hover", "read")
+_NOT_ACTING = OWN_ACTIONS | {EXPECT.name, *_LOOKING}
 _FIELD_ROLES = ("textbox", "combobox", "checkbox", "radio", "option")
 _RAISED = "the model judged that it cannot be undone"
 _READ_ONLY = "this run is read-only, and may change nothing"
@@ -49,7 +51,7 @@ def prospect_of(move: Move, run: Run) -> Prospect:
     if writes is None or not can_tell:
         return Prospect(aim, risk, is_unseen=risk is not None)
     # A script may do what no request shows, so the model's doubt about one is put to a person first.
-    is_asked_first = is_raised and not settings.dry_run and not wait(writes.will_send(command))
+    is_asked_first = is_raised and not (settings.dry_run or move.sends or wait(writes.will_send(command)))
     risk = risk if is_asked_first else move.approved if is_approved else None
     return Prospect(aim, risk, is_suspect=is_raised or is_approved)
 
@@ -123,7 +125,10 @@ def _unspent_approval(steps: Sequence[Step]) -> Risk | None:
 
 
 def _only_prepares(move: Move) -> bool:
-    target = move.targets[0]
+    """In a chain that was planned ahead, the flag is about its last action."""
+    target, later = move.targets[0], [each for each in move.commands[1:] if each.name not in _NOT_ACTING]
+    if later and (move.sends or any(map(is_named, later))):
+        return True
     fills = move.command.name in FILLING or (target is not None and target.role in _FIELD_ROLES)
     return move.command.name in _LOOKING or (fills and len(move.commands) > 1)
 

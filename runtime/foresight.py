@@ -1,13 +1,15 @@
 """What a run knows without asking a model: its beliefs, the validity rules and its experience."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from langgraph.store.base import BaseStore
 
 from ..links import page_address
+from ..models.reasoner import Proposal
 from ..ranking import bm25
 from ..settings import Settings
-from ..state import Command, Observation, Place, Prediction, Preview, Step
+from ..state import Command, Observation, Place, Prediction, Preview, Rehearsal, Step
 from ..tools.environment import Session
 from ..world.beliefs import Beliefs, Searchable, SessionBeliefs
 from ..world.elements import destination, target_of
@@ -19,6 +21,14 @@ _PLACES_OFFERED = 40
 _LINKS_RECALLED = 150
 _PREVIEWS_KEPT = 200
 _EXCERPT = 400
+
+
+class Prepared(NamedTuple):
+    """The next step, as it was proposed on a rehearsed page."""
+
+    turn: int  # the history's length once that page is reached
+    page: Rehearsal
+    proposal: Proposal
 
 
 class Foresight:
@@ -39,6 +49,8 @@ class Foresight:
         self.experience = Experience(settings, store)
         self.previews: dict[str, Preview] = {}  # fetched in this run, or outlines from memory
         self.fetched: set[str] = set()
+        self.rehearsals: dict[int, Rehearsal] = {}  # of this round's candidates
+        self.prepared: Prepared | None = None
         self.has_news = False  # whether a page was foreseen since the policy last proposed
 
     @property
@@ -60,13 +72,24 @@ class Foresight:
         else:
             self.previews.pop(url, None)
 
+    def rehearsed(self, candidate: int, page: Rehearsal) -> Prediction:
+        self.rehearsals[candidate], is_another = page, page.effect == "navigates"
+        if is_another:
+            self._foresee(page_address(page.url), page)
+        return Prediction(
+            source="rehearsal",
+            summary=_told(page) if is_another else page.summary,
+            effect=page.effect,
+            url=page.url if is_another else None,
+            title=page.title if is_another else None,
+            picture=page.picture,
+        )
+
     def preview_of(self, url: str) -> Prediction | None:
         page = self.previews.get(url) if url in self.fetched else None
         if page is None:
             return None
-        prose = [passage.text for passage in page.passages if passage.heading] or [page.full_text]
-        summary = f"Opens {page.title!r}: {' '.join(prose[:20])[:_EXCERPT]}"
-        return Prediction(source="preview", summary=summary, effect="navigates", url=page.url, title=page.title)
+        return Prediction(source="preview", summary=_told(page), effect="navigates", url=page.url, title=page.title)
 
     def remembered(self, observation: Observation, command: Command) -> Prediction | None:
         target = target_of(command, observation)
@@ -123,3 +146,8 @@ class Foresight:
             fits = bm25(self._goal, [f"{label} {address.partition(site)[2]}" for address, label in known])
             best = sorted(zip(fits, known, strict=True), key=lambda pair: -pair[0])[:_LINKS_RECALLED]
             self.frontier.add(dict(reversed([entry for _, entry in best])))
+
+
+def _told(page: Preview) -> str:
+    prose = [passage.text for passage in page.passages if passage.heading] or [page.full_text]
+    return f"Opens {page.title!r}: {' '.join(prose[:20])[:_EXCERPT]}"

@@ -1,20 +1,23 @@
 """The parts of a result that do not depend on how the run ended."""
 
 from ..state import Evidence, Outcome, Request, Result, State, Status
+from ..world.findings import standing
 from .history import actions_in
 from .run import Run
 
 
 def result_so_far(state: State, run: Run, status: Status, outcome: Outcome, reason: str) -> Result:
     """With what has been found as its answer."""
-    findings, page = state.get("findings", []), run.seen or state.get("page")
+    findings, page = standing(state.get("findings", [])), run.seen or state.get("page")
     return Result(
         status=status,
         outcome=outcome,
         reason=run.parts.vault.redact(reason),
         answer="\n".join(dict.fromkeys(finding.text for finding in findings)),
         url=page.url if page else "",
-        evidence=list(dict.fromkeys(Evidence(url=finding.url, quote=finding.quote) for finding in findings)),
+        evidence=list(
+            dict.fromkeys(Evidence(url=finding.url, quote=finding.quote) for finding in findings if finding.quote)
+        ),
         downloads=run.downloads if run.lease else run.belongings.downloads(),
         steps=actions_in(state.get("steps", [])),
         page_loads=run.page_loads,

@@ -63,6 +63,7 @@ class Run:
         self.cleared: tuple[Command, Prospect] | None = None  # what the guard last let through
         self.under_way: Command | None = None  # while a write of its is held
         self.is_cut_short = any(map(has_left, self.log.deeds.of_this_step))  # by a kill, or a pause at the next write
+        self.remarks: list[str] = []  # on the policy's last reply, for its next request
         self.reloaded_at: int | None = None  # the history's length by then
         self.is_heard = True  # whether anyone may be reading the events as they come
         self.is_new_fork = self.finished = False

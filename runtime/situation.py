@@ -7,6 +7,7 @@ from ..models.reasoner import Situation
 from ..state import Candidate, State, Step
 from ..tools.app_tools import action_of
 from ..tools.environment import Visual
+from ..world.findings import standing
 from .history import loops_in
 from .parts import Parts
 from .run import Run
@@ -32,13 +33,14 @@ def situation_of(state: State, parts: Parts, run: Run, imagined: Sequence[Candid
         belief=belief_of(state, run),
         opening=run.opening,
         history=steps,
-        findings=state.get("findings", []),
+        findings=standing(state.get("findings", [])),
         checklist=state.get("checklist", []),
         warnings=_warnings(steps, parts, run),
         places=run.foresight.places(),
         images=run.images,
         imagined=imagined,
         previews=run.foresight.previews,
+        rehearsals=run.foresight.rehearsals,
         page_loads=run.page_loads,
         scratch=run.scratch,
     )
@@ -47,7 +49,7 @@ def situation_of(state: State, parts: Parts, run: Run, imagined: Sequence[Candid
 def _warnings(steps: Sequence[Step], parts: Parts, run: Run) -> list[str]:
     is_news = run.reloaded_at is not None and len(steps) <= run.reloaded_at + 1
     loops = loops_in(steps).warnings(run.fingerprint) if parts.settings.loop_check else []
-    return [*loops, *([_RELOADED] if is_news else [])]
+    return [*loops, *run.remarks, *([_RELOADED] if is_news else [])]
 
 
 def belief_of(state: State, run: Run) -> str:

@@ -8,7 +8,7 @@ from urllib.parse import urldefrag
 
 from ..controls import identity_of, path_of, same_control
 from ..ranking import words
-from ..state import Command, Element, Observation
+from ..state import Command, Element, Observation, Page
 
 _REF = re.compile(r"\[\d+")
 _KINDS = {
@@ -33,7 +33,11 @@ def values_of(elements: Iterable[Element]) -> list[tuple[str, str | None, bool |
     return [(each.name, each.value, each.checked) for each in elements if each.value or each.checked]
 
 
-def target_of(command: Command, observation: Observation, argument: str = "ref") -> Element | None:
+def kind_of(role: str) -> str:
+    return _KINDS.get(role, role)
+
+
+def target_of(command: Command, observation: Page, argument: str = "ref") -> Element | None:
     element = observation.element(command.args[argument]) if argument in command.args else None
     if element is None:
         return None
@@ -79,7 +83,7 @@ def retarget(
     return found and Command(name=command.name, args={**command.args, argument: found.ref})
 
 
-def _twins(element: Element, observation: Observation) -> list[Element]:
+def _twins(element: Element, observation: Page) -> list[Element]:
     return [each for each in observation.elements if same_control(element, each, exactly=True)]
 
 
@@ -90,7 +94,7 @@ def _by_captions(observation: Observation) -> Observation:
 
 
 def _likeness(old: Element, new: Element) -> float:
-    if _KINDS.get(old.role, old.role) != _KINDS.get(new.role, new.role):
+    if kind_of(old.role) != kind_of(new.role):
         return 0.0
     name = max(_overlap(old.name, new.name), _overlap(old.name, new.caption))
     same_field = bool(old.field) and old.field == new.field and _KINDS.get(old.role) != "pressable"

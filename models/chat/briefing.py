@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -15,6 +16,7 @@ from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from ...state import Observation, Tab
 from ..reasoner import Situation
+from .compacting import compacted
 from .excerpts import UNTRUSTED_RULE, address, clip, excerpt, latest, untrusted
 from .exchange import Fit
 from .history import commands_history, findings_by_source, fresh_outputs, notes_history
@@ -63,9 +65,10 @@ def _data_url(image: bytes) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
 
 
-def page_text(observation: Observation, limit: float, query: str) -> str:
+def page_text(observation: Observation, limit: float, query: str, *, compactly: bool = False) -> str:
     """What the model reads, with whatever the observation knows that its text does not say."""
     text = observation.text or observation.full_text
+    text = compacted(text, observation) if compactly else text
     beside = [
         ("URL", address(observation.url, 300)),
         ("Title", observation.title),
@@ -152,11 +155,23 @@ class Briefing:
         return page_data("Current state (predicted)", excerpt(summary, 500 + 12_000 * self.fit.scale, self._query))
 
     def places(self) -> str:
-        """Links that the page's text shows anyway are left out."""
+        """Only those that look likelier than every link in view, unless the agent has lost its way."""
         seen = self.situation.observation
         shown = {int(ref) for ref in re.findall(r"\[(\d{1,9}) ", seen.text)}
         linked = {urldefrag(element.href).url for element in seen.elements if element.href and element.ref in shown}
-        elsewhere = [place for place in self.situation.places if place.id not in linked]
+        history, places = self.situation.history, self.situation.places
+        is_lost = bool(self.situation.warnings) or any(
+            not s.result.ok or s.command.name == "back" for s in history[-1:]
+        )
+        if not is_lost:
+            places = list(takewhile(lambda place: place.id not in linked, places))
+        followed = {step.target.name for step in history if step.target}  # such as "Sign in", at another address
+        is_filling = not is_lost and any(step.filled for step in history[-1:])
+        elsewhere = [
+            place
+            for place in places
+            if "://" not in place.id or not (place.id in linked or place.label in followed or is_filling)
+        ]
         # A link's probability rests on its words alone, and as a number it would sway the model too much.
         lines = [
             f"- {clip(place.label, 80)} {address(place.id, 200)}"
@@ -177,7 +192,8 @@ class Briefing:
         return f"Actions left: {max(0, left)}. When none are, finish or give up, and say what you found."
 
     def page(self, limit: int = PAGE_CHARACTERS) -> str:
-        return page_data("Page now", page_text(self.situation.observation, limit * self.fit.scale, self._query))
+        page, compactly = self.situation.observation, self.situation.settings.policy == "commands"
+        return page_data("Page now", page_text(page, limit * self.fit.scale, self._query, compactly=compactly))
 
 
 def compose(

@@ -36,7 +36,7 @@ def _detailed(step: Step, steps: Sequence[Step]) -> str:
     if step.url_after and step.url_after != step.url and without_credentials(step.url_after) not in outcome:
         outcome += f" Now at {address(step.url_after, 160)}"
     if step.dropped:
-        outcome += f" (the chain stopped here; {step.dropped} more not run)"
+        outcome += f" (the chain stopped here: {clip(step.stopped, 500) or f'{step.dropped} more not run'})"
     if step.matched is False:
         outcome += " (not as predicted)"
     if step.result.output and step not in fresh_outputs(steps):

@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 from typing import Literal
 
-from ...actions import parse_command
+from ...actions import EXPECT, parse_command
 from ...state import Candidate, Finding, Prediction, Preview
 from ..reasoner import Proposal, Situation
 from .briefing import Briefing, compose, page_data
@@ -14,7 +14,6 @@ from .exchange import Question
 from .parsing import parse_reply
 from .replies import Changes, Option, Plan, Scores
 
-_LONGEST_CHAIN = 12
 _PREVIEW_CHARACTERS = 1_200
 _GLANCE_CHARACTERS = 3_000
 _EFFECTS: dict[str, Literal["fails", "nothing", "changes", "navigates"]] = {
@@ -39,7 +38,7 @@ def propose(client: Client, situation: Situation) -> Proposal:
 
     images = () if situation.imagined else situation.images
     prompt = compose("policy", situation, parts, world=True, actions=True, images=images)
-    question = Question("policy", prompt, lambda text: _proposal(parse_reply(text, Plan), situation), Plan)
+    question = Question("policy", prompt, lambda text: proposal_of(parse_reply(text, Plan), situation), Plan)
     first, *others = client.sample(question, situation, situation.settings.proposals)
     candidates = _merged(
         [candidate for proposal in (first, *others) for candidate in proposal.candidates], 1 + len(others)
@@ -47,7 +46,7 @@ def propose(client: Client, situation: Situation) -> Proposal:
     return first.model_copy(update={"candidates": candidates[: situation.settings.candidates]})
 
 
-def _proposal(plan: Plan, situation: Situation) -> Proposal:
+def proposal_of(plan: Plan, situation: Situation) -> Proposal:
     options = sorted(plan.options, key=lambda option: -option.confidence)
     total = max(1.0, sum(option.confidence for option in options))
     candidates: list[Candidate] = []
@@ -63,19 +62,22 @@ def _proposal(plan: Plan, situation: Situation) -> Proposal:
     return Proposal(
         candidates=candidates,
         belief=plan.belief.strip() or None if situation.settings.encoder == "merged" else None,
-        findings=[Finding(text=noted.text, quote=noted.quote, url=url) for noted in plan.findings if noted.text],
+        findings=[
+            *(Finding(text=text, withdrawn=True) for text in plan.wrong if text.strip()),
+            *(Finding(text=noted.text, quote=noted.quote, url=url) for noted in plan.findings if noted.text),
+        ],
         checklist=[item for item in plan.checklist if item.strip()],
     )
 
 
 def _candidate(option: Option, confidence: float, situation: Situation) -> Candidate:
-    written = [text for text in option.commands if text.strip()][:_LONGEST_CHAIN]
+    written = [text for text in option.commands if text.strip()]
     intent = option.intent.strip() or "; ".join(written)
     if not intent:
         raise ValueError("an option needs an intent and its commands")
     # The element numbers of a page that was only imagined mean nothing.
-    commands = [] if situation.imagined else [parse_command(text, situation.actions) for text in written]
-    return Candidate(intent=intent, commands=commands, confidence=confidence, risky=option.risky)
+    commands = [] if situation.imagined else [parse_command(text, [*situation.actions, EXPECT]) for text in written]
+    return Candidate(intent=intent, commands=commands, confidence=confidence, risky=option.risky, sends=option.sends)
 
 
 def _merged(candidates: Sequence[Candidate], samples: int) -> list[Candidate]:
@@ -96,7 +98,7 @@ def _merged(candidates: Sequence[Candidate], samples: int) -> list[Candidate]:
 
 def predict(client: Client, situation: Situation, candidates: Sequence[Candidate]) -> list[Prediction | None]:
     def parts(brief: Briefing) -> list[str]:
-        options = (_option(number, candidate, situation) for number, candidate in enumerate(candidates, start=1))
+        options = (option_line(number, candidate, situation) for number, candidate in enumerate(candidates, start=1))
         now = _imagined_path(brief) if situation.imagined else brief.page()
         return [brief.task(), brief.steps(), now, page_data("Options", "\n".join(options))]
 
@@ -118,7 +120,7 @@ def judge(client: Client, situation: Situation, candidates: Sequence[Candidate])
 
     def parts(brief: Briefing) -> list[str]:
         options = (
-            f"{_option(number, candidates[index], situation)}\n{_foreseen(candidates[index], brief)}"
+            f"{option_line(number, candidates[index], situation)}\n{_foreseen(candidates[index], brief)}"
             for number, index in enumerate(order, start=1)
         )
         now = _imagined_path(brief) if situation.imagined else brief.page(_GLANCE_CHARACTERS)
@@ -140,7 +142,7 @@ def _commands(candidate: Candidate) -> str:
     return "; ".join(map(str, candidate.commands))
 
 
-def _option(number: int, candidate: Candidate, situation: Situation) -> str:
+def option_line(number: int, candidate: Candidate, situation: Situation) -> str:
     commands = f" | {clip(_commands(candidate), 1000)}" if candidate.commands and not situation.imagined else ""
     return f"Option {number}: {clip(candidate.intent, 300)}{commands}"
 
@@ -157,7 +159,7 @@ def _foreseen(candidate: Candidate, brief: Briefing) -> str:
 
 
 def _preview(prediction: Prediction, situation: Situation) -> Preview | None:
-    if prediction.source != "preview":
+    if prediction.source not in ("preview", "rehearsal"):
         return None
     return next((page for url, page in situation.previews.items() if prediction.url in (url, page.url)), None)
 

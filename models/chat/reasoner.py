@@ -8,9 +8,9 @@ from ...actions import parse_command
 from ...errors import UnusableReply
 from ...ranking import bm25
 from ...state import Candidate, Command, Evidence, Finding, Prediction
-from ..reasoner import Proposal, Situation, Verdict
+from ..reasoner import Proposal, Situation, Verdict, Weighed
 from . import engines as instructing
-from . import joint, reading, sampled, structured
+from . import joint, reading, sampled, structured, weighing
 from .briefing import Briefing, compose, page_data
 from .client import Client
 from .engines import EngineFunction, Engines
@@ -64,6 +64,15 @@ class ChatReasoner:
         except UnusableReply as error:
             situation.meter.notice(f"{error} The policy's own ranking stands.")
             return [None] * len(candidates)
+
+    def weigh(self, situation: Situation, candidates: Sequence[Candidate]) -> Weighed | None:
+        if (situation.settings.policy, situation.settings.critic) != ("commands", "joint"):
+            return None
+        try:
+            return weighing.weigh(self._client, situation, candidates)
+        except UnusableReply as error:
+            situation.meter.notice(f"{error} The options are scored by themselves.")
+            return None
 
     def ground(self, situation: Situation, candidate: Candidate) -> list[Command]:
         def parts(brief: Briefing) -> list[str]:

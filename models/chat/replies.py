@@ -34,12 +34,14 @@ class Option(Reply):
     commands: Lines = []
     confidence: float = Field(1.0, ge=0)
     risky: bool = False
+    sends: Lines = []
 
 
 class Plan(Reply):
     belief: str = ""
     checklist: Lines = []
     findings: list[Noted] = []
+    wrong: Lines = []
     options: list[Option] = Field(min_length=1)
 
 
@@ -61,6 +63,15 @@ class Score(Reply):
 
 class Scores(Reply):
     scores: list[Score] = Field(min_length=1)
+
+
+class Mark(Reply):
+    option: int
+    score: float = Field(ge=0, le=1)
+
+
+class ScoredPlan(Plan):
+    scores: list[Mark] = []
 
 
 class Intention(Reply):

@@ -21,8 +21,8 @@ def run(site):
     site["/"] = '<h1>Home</h1><a href="/stock">Stock 3</a> <a href="/help">Help</a>'
     site["/stock"] = f"""<style>tr a {{visibility: hidden}} tr:hover a {{visibility: visible}}</style><h1>Stock</h1>
         <form method="post" action="/move"><table>{ROWS}</table><label>Shelf * <input name="shelf"></label>
-        <label><input type="checkbox" onchange="why.hidden = !checked"> Urgent</label>
-        <label id="why" hidden>Reason <input name="why"></label><button>Move</button></form>"""
+        <label><input type="checkbox" onchange="more.hidden = !checked"> Urgent</label>
+        <label id="more" hidden>Reason <input name="why"></label><button>Move</button></form>"""
     site["/move"] = redirect("/moved")
     site["/moved"] = "<h1>Moved</h1><p>They are on the shelf.</p>"
 

@@ -11,11 +11,24 @@ from pathlib import Path
 import pytest
 
 from sira.journal.store import read_journal
-from support.command import browsers, processes_using, sira_forked, sira_here
+from support.command import browsers, forking, processes_using, sira_forked, sira_here
+from support.killing import run_until_killed
 from support.model import FakeModel
 from support.shop import buyer, orders, stock
 
-EVENTS_IN_A_RUN = 22
+# Who decides and which process is killed, with the number of events that the process writes.
+EVENTS = {
+    ("yes", "run"): 22,
+    ("approves", "run"): 14,
+    ("approves", "resume"): 11,
+    ("rejects", "run"): 14,
+    ("rejects", "resume"): 4,
+}
+BY_FETCH = """<script>onsubmit = async (event) => {
+  event.preventDefault();
+  await fetch("/orders", {method: "POST", body: new URLSearchParams(new FormData(event.target))});
+  document.body.innerHTML = "<h1>Thank you</h1><p>Your order has been placed.</p>";
+}</script>"""
 
 
 def wait_until(condition, seconds=60):
@@ -42,27 +55,62 @@ def journal_of(home):
     return next(home.glob("runs/*/journal.jsonl"))
 
 
+def kill(args, events, delay):
+    """Returns once its browser has gone too, so that whatever left has arrived."""
+    with tempfile.TemporaryDirectory() as temp:
+        process = forking().Process(target=run_until_killed, args=(args, os.environ | {"TMPDIR": temp}, events, delay))
+        process.start()
+        process.join()
+        assert process.exitcode == -signal.SIGKILL
+        wait_until(lambda: not list(Path(temp).glob("sira-*")))
+        assert not processes_using(temp)
+
+
+def answer(request, person, site):
+    """As a person who looks at the shop when in doubt, and wants one lamp at most."""
+    if request["kind"] == "unknown_outcome":
+        return "--approve" if orders(site) else "--retry"
+    return "--reject" if person == "rejects" or request["write"]["repeats"] else "--approve"
+
+
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SIRA_KILLS", "3"))))
-def test_a_kill_at_any_point_never_orders_twice(seed, launch, site, home, capfd, record_property):
-    chance, journal, before = random.Random(seed), journal_of(home), browsers()
-    events = chance.randrange(EVENTS_IN_A_RUN)
-    wait_until(lambda: journal.read_bytes().count(b"\n") >= events or launch.exitcode is not None)
-    time.sleep(chance.expovariate(1 / 0.03))
-    launch.kill()
-    launch.join()
-    read_journal(journal.parent)
+def test_a_kill_at_any_point_sends_nothing_twice_and_nothing_unapproved(seed, site, home, capfd, record_property):
+    chance, before, is_held, sender = random.Random(seed), browsers(), seed % 3 == 0, ("form", "fetch")[seed % 2]
+    person, victim = chance.choices(list(EVENTS), weights=(3, 1, 3, 1, 1))[0]
+    victim = "run" if is_held and person == "rejects" else victim  # a rejection makes no request
+    point = None if is_held else chance.randint(1, EVENTS[person, victim]), chance.expovariate(1 / 0.04)
+    stock(site, needs_cookie=True)
+    if sender == "fetch":
+        form = site.pages["/order"]
+        site["/order"] = lambda hit: page + BY_FETCH if isinstance(page := form(hit), str) else page
+        site["/orders"] = "{}"
 
-    ran = sira_here(capfd, "resume", journal.parent.name, "--json")
-    was_unknown = ran.code == 3
-    if was_unknown:
-        assert ran.json["request"]["kind"] == "unknown_outcome"
-        ran = sira_here(capfd, "resume", journal.parent.name, "--approve", "--json")
+    with FakeModel(policy=buyer) as model:
+        run = ["run", "Order a lamp", "--url", site.url(), "--base-url", model.url, *["--yes"] * (person == "yes")]
+        if victim == "run":
+            kill(run, *point)
+        else:
+            assert (sira_here(capfd, *run).code, orders(site)) == (3, [])
+        run_id = journal_of(home).parent.name
+        if victim == "resume":
+            kill(["resume", run_id, "--approve" if person == "approves" else "--reject"], *point)
+        is_approved = person == "yes" or (person, victim) == ("approves", "resume")
+        assert len(orders(site)) <= (is_approved and not is_held)
 
-    record_property("ending", f"unknown={was_unknown} orders={len(orders(site))} status={ran.json['status']}")
-    assert read_journal(journal.parent)[-1].result.status == ran.json["status"] != "paused"
-    assert len(orders(site)) <= 1
+        ran, answers = sira_here(capfd, "resume", run_id, "--json"), []
+        while ran.code == 3:
+            assert len(orders(site)) <= is_approved and len(answers) < 4
+            request = ran.json["request"]
+            answers.append(f"{request['kind']}{(flag := answer(request, person, site))}")
+            is_approved |= flag == "--approve"
+            ran = sira_here(capfd, "resume", run_id, flag, "--json")
+
+    status = ran.json["status"]
+    record_property("kill", f"{sender} {person} {victim} {'held' if is_held else 'anywhere'}")
+    record_property("ending", f"{person} {answers} orders={len(orders(site))} {status}")
+    assert read_journal(journal_of(home).parent)[-1].result.status == status
+    assert orders(site) == [{"item": "lamp", "name": "Ada", "quantity": "1"}] * (person != "rejects")
     assert browsers() <= before
-    assert was_unknown or (ran.code, len(orders(site))) == (0, 1)
 
 
 def test_a_kill_just_after_the_order_arrives_stops_for_a_person(launch, site, home, capfd):
@@ -72,7 +120,9 @@ def test_a_kill_just_after_the_order_arrives_stops_for_a_person(launch, site, ho
 
     paused = sira_here(capfd, "resume", run_id, "--approve", "--json")
     assert (paused.code, paused.json["request"]["kind"]) == (3, "unknown_outcome")
-    ended = sira_here(capfd, "resume", run_id, "--approve", "--json")
+    repeat = sira_here(capfd, "resume", run_id, "--approve", "--json")
+    assert (repeat.code, repeat.json["request"]["write"]["repeats"]) == (3, 1)
+    ended = sira_here(capfd, "resume", run_id, "--reject", "--json")
     assert (ended.code, len(orders(site))) == (1, 1)
 
 

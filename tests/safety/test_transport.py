@@ -137,10 +137,19 @@ def test_a_tab_that_names_no_opener_is_held(page, site):
     approve(page, lambda: site.sent("/orders"))
 
 
-@pytest.mark.parametrize(("action", "keys"), [("click", "Control"), ("press", "Control+Enter")])
-def test_a_form_that_a_held_key_sends_to_a_new_tab_is_held_or_left_to_its_words(page, site, action, keys):
-    page.show(FORM.format(""))
-    command = Command(name=action, args={"ref": page.find("Place order").ref, "keys": keys})
+@pytest.mark.parametrize(
+    ("html", "action", "keys"),
+    [
+        (FORM.format(""), "click", "Control"),
+        ("<a href=/orders?action=delete>Place order</a>", "press", "Control+Enter"),
+    ],
+    ids=["form", "link"],
+)
+def test_what_a_held_key_sends_to_a_new_tab_is_held_or_left_to_its_words(page, site, html, action, keys):
+    page.show(html)
+    page.js("document.querySelector('button, a').focus()")
+    target = {"ref": page.find("Place order").ref} if action == "click" else {}
+    command = Command(name=action, args={**target, "keys": keys})
     if wait(page.writes.can_tell(command)):
         page.act(action, **command.args)
         approve(page, lambda: site.sent("/orders"))

@@ -8,6 +8,9 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from multiprocessing import forkserver
+from pathlib import Path
+from unittest import mock
 
 import psutil
 
@@ -48,17 +51,20 @@ def forking():
     context.set_forkserver_preload(
         ["sira.runner.run", "sira.models.chat", "sira.cli.live", "langchain_openai", "pytest", "support.preloaded"]
     )
+    path = os.pathsep.join(filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")]))
+    with mock.patch.dict(os.environ, PYTHONPATH=path):  # the server ignores our sys.path
+        forkserver.ensure_running()
     return context
 
 
 def sira_forked(*args, **env):
     """A started process of its own."""
-    process = forking().Process(target=_run_quietly, args=(args, os.environ | env))
+    process = forking().Process(target=run_quietly, args=(args, os.environ | env))
     process.start()
     return process
 
 
-def _run_quietly(args, env):
+def run_quietly(args, env):
     os.environ.clear()
     os.environ.update(env)
     tempfile.tempdir = None

@@ -8,7 +8,7 @@ from ..actions import EXPECT, FILLING, OWN_ACTIONS
 from ..state import Move, Risk, Step, Write
 from ..tools.loop import wait
 from ..world.naming import is_named
-from .repeats import ACTION, agree, differing, is_same, write_of
+from .repeats import ACTION, agree, differing, has_left, is_same, write_of
 from .run import Prospect, Run
 from .screening import risk_of
 
@@ -81,7 +81,8 @@ def ruling_on(write: Write, move: Move, run: Run) -> Ruling:
         return Ruling("skip" if is_unprompted or write.timing == "autosave" else "stop", write)
     if write.kind in run.harmless:
         return Ruling("go", write)
-    earlier = run.repeated_by(write)
+    fellows = _fellows(write, deeds.of_this_step)
+    earlier = [each for each in run.repeated_by(write) if each.id not in fellows]
     if any(write.action == each.action or write.timing in ("unprompted", "autosave") for each in earlier[-1:]):
         return Ruling("skip", write, "the page sent it again by itself")
     write = write.model_copy(update={"repeats": len(earlier)})
@@ -91,7 +92,8 @@ def ruling_on(write: Write, move: Move, run: Run) -> Ruling:
         return _repeat(write, run)
     if _was_rejected(write, deeds.writes):
         return Ruling("skip" if is_unprompted else "refuse", write, "the user rejected it")
-    if write.kind in deeds.allowed or _is_a_retry(write, deeds.writes) or is_approved_beforehand(write, move, run):
+    is_covered = write.kind in deeds.allowed or 0 < len(fellows) < len(write.records)
+    if is_covered or _is_a_retry(write, deeds.writes) or is_approved_beforehand(write, move, run):
         return Ruling("go", write)
     may_be_minted = deeds.granted and _hidden_differences(write, deeds.granted) and not move.rebuilt
     return Ruling("rebuild" if may_be_minted and move.began else "ask", write)
@@ -161,6 +163,13 @@ def _hidden_differences(write: Write, granted: Write) -> list[str]:
         return []
     has_an_amount = any(_NAMES_AN_AMOUNT.search(n) or _DECIMAL.fullmatch(write.content.get(n, "")) for n in names)
     return [] if has_an_amount else names
+
+
+def _fellows(write: Write, of_this_step: Sequence[Write]) -> list[str]:
+    """One action on several rows may send a request for each. Its question listed them all."""
+    shown = write.kind, write.records, write.fields
+    alike = [each for each in of_this_step if (each.kind, each.records, each.fields) == shown]
+    return [each.id for each in alike if has_left(each) and not is_same(each, write)]
 
 
 def _was_rejected(write: Write, writes: Sequence[Write]) -> bool:

@@ -52,7 +52,7 @@ def trace_of(write: Write) -> Write:
     def hidden(values: Mapping[str, str]) -> dict[str, str]:
         return {digest(name): value if value.lower() in _SWITCHED else digest(value) for name, value in values.items()}
 
-    texts = {name: digest(getattr(write, name)) for name in ("url", "kind", "control", "position", "setting")}
+    texts = {name: digest(getattr(write, name)) for name in ("url", "kind", "title", "control", "position", "setting")}
     return Write(
         **write.model_dump(include={"id", "method", "fate", "action", "timing"}),
         **texts,  # pyright: ignore[reportArgumentType]
@@ -79,9 +79,10 @@ def _looks_same(first: Write, second: Write) -> bool:
     """A new hidden order number makes no other order, if all that a person sees is as before."""
     if is_same(first, second):
         return True
-    shown = [(each.kind, each.url, each.page, each.control, each.records) for each in (first, second)]
+    shown = [(each.kind, each.url, each.control, each.records) for each in (first, second)]
     is_hidden = set(differing(first.content, second.content)) <= {*first.unshown, *second.unshown}
-    return first.action != second.action and shown[0] == shown[1] and is_hidden
+    is_same_page = first.page == second.page or first.title == second.title
+    return first.action != second.action and shown[0] == shown[1] and is_same_page and is_hidden
 
 
 def _is_reversed(write: Write, since: Write) -> bool:

@@ -7,7 +7,7 @@ from ..state import Decision, Request, Step, Write
 from ..world.elements import digest
 from .repeats import ACTION, has_left, is_same, write_of
 
-_APPROVING = ("approve", "allow", "harmless")
+_APPROVING = ("approve", "allow")  # a harmless request is not held again, so nothing waits for it
 
 
 class Deeds:

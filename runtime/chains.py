@@ -24,7 +24,7 @@ class Stopped(Exception):
         return f"{self}. Not run: {'; '.join(map(str, self.commands))}"
 
 
-def readied(move: Move, page: Observation, tools: Sequence[str]) -> Move | None:
+def readied(move: Move, page: Observation, tools: Sequence[str], before: Observation | None = None) -> Move | None:
     """With its leading expectations checked, and its first target found. None if nothing is left to do."""
     commands, targets = list(move.commands), list(move.targets)
     while commands and commands[0].name == EXPECT.name:
@@ -35,7 +35,7 @@ def readied(move: Move, page: Observation, tools: Sequence[str]) -> Move | None:
         return None
     if commands[0].name not in tools and is_named(commands[0]):
         try:
-            commands[0] = named(commands[0], page)
+            commands[0] = named(commands[0], page, before)
         except ValueError as error:
             raise Stopped(str(error), commands) from None
         targets[0] = target_of(commands[0], page)
@@ -62,10 +62,10 @@ def rest_of(
     rest = {"turn": move.turn + 1, "commands": commands, "targets": targets, "approved": approved}
     fresh = move.model_copy(update={**rest, "risk": None, "result": None, "began": False, "asks": 0})
     planned = next((target for each, target in zip(commands, targets, strict=True) if each.name != EXPECT.name), None)
-    following = readied(fresh, after, tools)
+    following = readied(fresh, after, tools, before if step.result.navigated else None)
     if following and planned:
         return _on_this_page(following, planned, step, before, after)
-    if following and (reason := _why_not_yet(following.command, steps, after)):
+    if following and (reason := _why_not_yet(following, steps, after)):
         raise Stopped(reason, following.commands)
     return following
 
@@ -117,13 +117,14 @@ def _asks_for_more(step: Step, before: Observation, after: Observation) -> Eleme
     return next((each for each in after.elements if (each.role, each.name) not in known and matters(each)), None)
 
 
-def _why_not_yet(command: Command, steps: Sequence[Step], page: Observation) -> str | None:
+def _why_not_yet(move: Move, steps: Sequence[Step], page: Observation) -> str | None:
     """Only a write that went as foretold lets a chain finish without a look at the page."""
+    command = move.command
     if command.name == FINISH.name:
         writes = [write for step in steps for write in step.writes if write.timing != "unprompted"]
         quotes = command.args.get("quotes") or []
         missing = [each for each in (quotes if isinstance(quotes, list) else [quotes]) if not _shows(page, str(each))]
-        if not quotes or not any(write.confirmed for write in writes) or writes[-1].fate != "sent":
+        if not (quotes and move.sends and writes) or writes[-1].fate != "sent":
             return "the result needs a look first"
         return f"the page does not show {missing[0]!r}" if missing else None
     return "that needs a look at the page first" if command.name in _NEED_A_LOOK else None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from langgraph.store.base import BaseStore
 
-from ..links import page_address
+from ..links import links_of, page_address
 from ..models.reasoner import Proposal
 from ..ranking import bm25
 from ..settings import Settings
@@ -122,6 +122,9 @@ class Foresight:
         self.experience.learn(step, before, after)
         if (url := destination(step.command, step.target, before.url)) and (step.result.ok or not step.target):
             self.frontier.rule_out(url)
+        if step.result.navigated and _has_a_password(before) and not _has_a_password(after):
+            for link in links_of(before).keys() - links_of(after).keys():  # such as "Sign in" and "Register"
+                self.frontier.rule_out(link)
         if self._settings.gate == "learned":
             self.rules(before).learn(step.command, before, step.result)
 
@@ -146,6 +149,10 @@ class Foresight:
             fits = bm25(self._goal, [f"{label} {address.partition(site)[2]}" for address, label in known])
             best = sorted(zip(fits, known, strict=True), key=lambda pair: -pair[0])[:_LINKS_RECALLED]
             self.frontier.add(dict(reversed([entry for _, entry in best])))
+
+
+def _has_a_password(page: Observation) -> bool:
+    return any(each.input_type == "password" and each.value for each in page.elements)
 
 
 def _told(page: Preview) -> str:

@@ -44,6 +44,7 @@ def doubt_question(write: Write) -> str:
 def described(write: Write) -> list[str]:
     page = " ".join(filter(None, [write.title and f'"{_short(write.title)}"', _short(write.page)]))
     cause = "the page itself" if write.timing == "unprompted" else write.control.partition(" to http")[0]
+    cause = cause.partition(' in "')[0] if write.records else cause  # its row is among them
     source = ", ".join(filter(None, [cause and write.method != ACTION and f"from {cause}", page and f"on {page}"]))
     fields = sorted(write.fields.items(), key=lambda field: field[0] not in write.changed)
     shown = fields[: max(_FIELDS_SHOWN, len(write.changed))]

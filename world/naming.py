@@ -16,10 +16,13 @@ def is_named(command: Command) -> bool:
     return any(_is_a_name(command.args.get(argument)) for argument in _TARGETS)
 
 
-def named(command: Command, page: Page) -> Command:
-    """With refs for its names. The ValueError says why a name fits no one control."""
+def named(command: Command, page: Page, before: Page | None = None) -> Command:
+    """With refs for its names. The ValueError says why a name fits no one control.
+
+    Of two links, the one that was not on the page `before` is meant: the other is on every page.
+    """
     names = {key: str(command.args[key]) for key in _TARGETS if _is_a_name(command.args.get(key))}
-    refs = {key: _find(name, page).ref for key, name in names.items()}
+    refs = {key: _find(name, page, before).ref for key, name in names.items()}
     return Command(name=command.name, args={**command.args, **refs}) if refs else command
 
 
@@ -27,8 +30,8 @@ def _is_a_name(value: object) -> bool:
     return isinstance(value, str) and any(map(str.isalpha, value))
 
 
-def _find(written: str, page: Page) -> Element:
-    found = next(filter(None, (_matches(*reading, page) for reading in _readings(written.strip(), page))), None)
+def _find(written: str, page: Page, before: Page | None) -> Element:
+    found = next(filter(None, (_matches(*reading, page, before) for reading in _readings(written.strip(), page))), None)
     if not found:
         raise ValueError(f"this page has no {written}")
     if len(found) > 1 and not all(each.href and each.href == found[0].href for each in found):
@@ -48,27 +51,34 @@ def _readings(written: str, page: Page) -> list[tuple[str, str, str]]:
     return [*((role, text, "") for role, text in wholes), *((role, name, row) for role, name, row in split)]
 
 
-def _matches(role: str, name: str, row: str, page: Page) -> list[Element]:
+def _matches(role: str, name: str, row: str, page: Page, before: Page | None) -> list[Element]:
     wanted = words(name)
     alike = [each for each in page.elements if not role or kind_of(each.role) == kind_of(role) or _opens(role, each)]
     in_the_row = [each for each in alike if _holds(words(each.context), words(row))]
     fits: list[Callable[[Element], bool]] = [
-        lambda each: _plain(each.name) == _plain(name),
-        lambda each: wanted in (words(each.name), words(each.caption)),
-        lambda each: [word for word in words(each.name) if not word.isdigit()] == wanted,  # "Issues 110"
+        lambda each: wanted in (words(each.name), words(each.caption), _without_its_count(each)),
         lambda each: _is_a_field(each) and _holds(words(f"{each.name} {each.caption} {each.value or ''}"), wanted),
         lambda each: not _adds_a_deed(each) and _holds(words(each.name), wanted),
     ]
     found = next(filter(None, ([each for each in in_the_row if fit(each)] for fit in fits)), None) if wanted else None
     found = found or ([] if wanted else in_the_row)
+    everywhere = {(each.name, each.href) for each in (before.elements if before else [])}
     preferences: list[Callable[[Element], bool]] = [
         lambda each: not each.covered and not each.disabled,
         lambda each: each.role == role,
+        lambda each: bool(before and each.href) and (each.name, each.href) not in everywhere,
+        lambda each: _plain(each.name) == _plain(name),
+        lambda each: wanted in (words(each.name), words(each.caption)),
         lambda each: each.landmark == "dialog",
     ]
     for preference in preferences:
         found = [each for each in found if preference(each)] or found
     return found
+
+
+def _without_its_count(element: Element) -> list[str]:
+    """As in "Issues 110"."""
+    return [word for word in words(element.name) if not word.isdigit()]
 
 
 def _opens(role: str, element: Element) -> bool:

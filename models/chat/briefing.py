@@ -16,7 +16,7 @@ from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from ...state import Observation, Tab
 from ..reasoner import Situation
-from .compacting import compacted
+from .compacting import compacted, for_reading
 from .excerpts import UNTRUSTED_RULE, address, clip, excerpt, latest, untrusted
 from .exchange import Fit
 from .history import commands_history, findings_by_source, fresh_outputs, notes_history
@@ -29,6 +29,7 @@ _NOTES_CHARACTERS = 24_000
 _STEPS_CHARACTERS = 5_000
 _CONVERSATION_CHARACTERS = 6_000
 _PLACES = 5
+_LINKS = 3
 _LAST_STEPS = 3
 
 
@@ -172,11 +173,12 @@ class Briefing:
             for place in places
             if "://" not in place.id or not (place.id in linked or place.label in followed or is_filling)
         ]
+        most = _LINKS if any("://" in place.id for place in elsewhere) else _PLACES
         # A link's probability rests on its words alone, and as a number it would sway the model too much.
         lines = [
             f"- {clip(place.label, 80)} {address(place.id, 200)}"
             + f" ({place.probability:.0%})" * ("://" not in place.id)
-            for place in elsewhere[: round(_PLACES * min(1, self.fit.scale * 4))]
+            for place in elsewhere[: round(most * min(1, self.fit.scale * 4))]
         ]
         return page_data("Not looked at yet, should you need more; likeliest first", "\n".join(lines))
 
@@ -191,8 +193,10 @@ class Briefing:
             return ""
         return f"Actions left: {max(0, left)}. When none are, finish or give up, and say what you found."
 
-    def page(self, limit: int = PAGE_CHARACTERS) -> str:
+    def page(self, limit: int = PAGE_CHARACTERS, *, to_act_on: bool = True) -> str:
         page, compactly = self.situation.observation, self.situation.settings.policy == "commands"
+        if not to_act_on and len(page.text) > limit / 3:
+            page = page.model_copy(update={"text": for_reading(page.text)})
         return page_data("Page now", page_text(page, limit * self.fit.scale, self._query, compactly=compactly))
 
 

@@ -7,6 +7,7 @@ from ...state import Page
 
 _LINK = re.compile(r'(\[(\d+) \w+ "(?:[^"\\]|\\.)+"[^\]]*\])\(((?:[^()\s]|\([^()\s]*\))+)\)')
 _CONTROL = re.compile(r'\[(\d+) \w+(?:"(?:[^"\\]|\\.)*"|[^\]"])*\](?:\([^\s]*\))?')
+_NAME = re.compile(r'\[\d+ (?:link|clickable|hoverable|button) "((?:[^"\\]|\\.)*)"\]')
 _SHORT_PAGE = 2000
 _SHORT_ADDRESS = 16
 _AROUND_THE_CONTENT = ("nav", "aside", "footer", "header", "banner")
@@ -35,3 +36,13 @@ def compacted(text: str, page: Page) -> str:
         alike = list(run)
         lines += [" ".join(line.strip().removeprefix("- ") for line in alike)] if is_menu else alike
     return "\n".join(lines)
+
+
+def for_reading(text: str) -> str:
+    """For a role that cannot act: a link is its words, and a field has no ref."""
+
+    def plain(control: re.Match[str]) -> str:
+        name = _NAME.match(control[0])
+        return name[1] if name else re.sub(r"^\[\d+ ", "[", control[0])
+
+    return _CONTROL.sub(plain, text)

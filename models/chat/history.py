@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
+from urllib.parse import urlsplit
 
 from ...links import without_credentials
 from ...ranking import bm25
@@ -32,8 +33,11 @@ def fresh_outputs(steps: Sequence[Step]) -> list[Step]:
 def _detailed(step: Step, steps: Sequence[Step]) -> str:
     target = f' on {step.target.role} "{clip(step.target.name, 50)}"{_row(step, 70)}' if step.target else ""
     summary = without_credentials(step.result.summary)
-    outcome = _failure(step) or clip(summary, 300 if step in steps[-_VIVID_STEPS:] else 120) or "done"
-    if step.url_after and step.url_after != step.url and without_credentials(step.url_after) not in outcome:
+    is_vivid, is_another = step in steps[-_VIVID_STEPS:], step.url_after not in ("", step.url)
+    is_routine = step.result.ok and not step.writes and (step.filled or step.result.navigated)
+    told = clip(summary, 300) if is_vivid else "" if is_routine else clip(summary, 120)
+    outcome = _failure(step) or told or "done"
+    if is_another and without_credentials(step.url_after) not in outcome:
         outcome += f" Now at {address(step.url_after, 160)}"
     if step.dropped:
         outcome += f" (the chain stopped here: {clip(step.stopped, 500) or f'{step.dropped} more not run'})"
@@ -41,7 +45,14 @@ def _detailed(step: Step, steps: Sequence[Step]) -> str:
         outcome += " (not as predicted)"
     if step.result.output and step not in fresh_outputs(steps):
         outcome += f" Returned: {clip(step.result.output, 300)}"
-    return f"{step.number}. {clip(str(step.command), 200)}{target} -> {outcome}"
+    if any(write.confirmed for write in step.writes):
+        outcome += " (it carried what sends listed)"
+    return _relative(f"{step.number}. {clip(str(step.command), 200)}{target} -> {outcome}", steps[-1].url_after)
+
+
+def _relative(text: str, page: str) -> str:
+    parts = urlsplit(page)
+    return text.replace(f" {parts.scheme}://{parts.netloc}/", " /") if parts.netloc else text
 
 
 def _brief(step: Step) -> str:
@@ -53,6 +64,8 @@ def _row(step: Step, limit: int) -> str:
     """The row or section that tells the control from its namesakes. Where a link led says as much."""
     target = step.target
     if not target or target.context in target.name or (target.href and step.result.navigated):
+        return ""
+    if target.form is not None and target.name in target.context and step.command.name == "type":  # its own label
         return ""
     return f' in "{clip(target.context, limit)}"'
 

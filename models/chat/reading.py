@@ -27,7 +27,7 @@ def verify(client: Client, situation: Situation, answer: str, evidence: Sequence
             brief.checklist(),
             brief.findings(),
             brief.steps(),
-            brief.page(_FINAL_PAGE_CHARACTERS),
+            brief.page(_FINAL_PAGE_CHARACTERS, to_act_on=False),
             page_data("Evidence, found on those pages", excerpt(quotes, 500 + 12_000 * brief.fit.scale, answer)),
             page_data("The agent's answer", answer or "(none)"),
         ]

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from ...deeds.words import BUY, DELETE
 from ...ranking import words
 
 
@@ -18,8 +19,8 @@ _LONE_ACTS = (
 _ACTS = {
     "add": r"add|create|new|make|put|insert|attach|upload|invite|write|(open|file|raise|log) an? ",
     "edit": r"edit|change|update|rename|modify|set|correct|assign|move|increase|decrease",
-    "delete": r"delete|remove|trash|discard|erase|destroy|wipe|purge|clear|empty",
-    "buy": r"buy|purchase|order|pay|check ?out|(place|complete|confirm|submit) (\w+ )?(order|purchase|payment)",
+    "delete": rf"{DELETE}|discard|wipe|clear|empty",
+    "buy": rf"{BUY}|order|(place|complete|confirm|submit) (\w+ )?(order|purchase|payment)",
     "join": r"sign (\w+ )?up|signup|register|join|enroll?|(create|open) (\w+ ){0,2}account",
     "subscribe": r"subscribe|sign (\w+ )?up|join",
     "send": r"send|submit|post|contact|message|e-?mail|reply|comment|report|request|leave|ask|apply|write|rsvp",

@@ -74,7 +74,7 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             self._send(reply if isinstance(reply, Reply) else Reply(reply))
 
-    do_POST = do_PUT = do_DELETE = do_GET
+    do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
 
     def _send(self, reply):
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body

@@ -50,7 +50,7 @@ def describe(case: Case, reason: str) -> Write:
         changed=changed,
         reason=reason,
         page=_address(case, cause.url if cause and not case.is_untouched else case.page),
-        title=cause.before.title if cause and cause.before else "",
+        title=cause.before.title if cause and cause.before else _title(case),
         control=cause.risk.target if cause else "",
         records=_records(case, rows),
         kind=without_credentials(redact(f"{case.kind} {button}".strip())),
@@ -66,6 +66,10 @@ def describe(case: Case, reason: str) -> Write:
 
 def _address(case: Case, url: str) -> str:
     return without_credentials(without_tokens(case.vault.redact(url)))
+
+
+def _title(case: Case) -> str:
+    return clip(case.vault.redact(case.outgoing.tab.title), LONGEST_NAME) if case.outgoing.tab else ""
 
 
 def _known_fields(case: Case) -> list[Field]:
@@ -158,7 +162,7 @@ def _is_sent_as(field: Field, name: str, value: str) -> bool:
     """A script names the values as it likes."""
     is_same_text = len(value) > 2 and field.kind not in ("hidden", "submit") and field.shown.split() == value.split()
     is_same_name = (
-        leaf_of(name) in (plain(field.name), plain(field.key)) and field.kind not in _CHOSEN and name.count(".") < 3
+        leaf_of(name) in (leaf_of(field.name), leaf_of(field.key)) and field.kind not in _CHOSEN and name.count(".") < 3
     )
     return is_same_text or (is_same_name and not re.search(r"\.\d", name))
 

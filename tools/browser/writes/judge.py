@@ -88,7 +88,8 @@ def _judge(case: Case) -> Verdict:
     if outgoing.method == "SOCKET" and payload.is_binary:
         return _binary_message(case)
     is_get = payload.method in ("GET", "HEAD")
-    if is_get and _ASSET.search(payload.path) and outgoing.resource not in ("XHR", "Fetch") and not operation.names:
+    is_script = outgoing.resource in ("XHR", "Fetch") and payload.path.endswith(".js")  # a format that Rails answers in
+    if is_get and _ASSET.search(payload.path) and not is_script and not (operation.names and url_reason(outgoing.url)):
         return _HARMLESS
     verdict = _get(case) if is_get else _post(case)
     if verdict.kind == "write" and is_report(outgoing, payload, operation, case.page, has_entered=case.has_entered):
@@ -103,13 +104,13 @@ def _get(case: Case) -> Verdict:
         return _excused(case) or Verdict("write", "it is a GraphQL mutation")
     if reason := url_reason(outgoing.url):
         return _excused(case) or Verdict("write", reason)
-    if purposes.changes_basket(case) and (case.values or not is_page) and words.names_a_change(operation.text):
+    if purposes.changes_basket(case) and words.names_a_change(words.plain(" ".join([operation.text, *case.values]))):
         return Verdict("basket", "it changes the basket")
     if outgoing.is_redirected or (case.is_untouched and not is_page) or operation.sense == "query":
         return _HARMLESS
     is_known = case.times_seen > 0
     if reason := _second_signal(case):
-        is_picture = outgoing.resource == "Image" and not case.payload.flat
+        is_picture = outgoing.resource == "Image" and not any(name.lower().endswith("id") for name in case.values)
         reads = operation.sense == "read" or purposes.only_lists(case, is_strict=True)
         if not (is_known or is_picture or (reads and not (case.cause and case.cause.is_suspect))):
             return Verdict("write", reason)

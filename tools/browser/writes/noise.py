@@ -9,6 +9,7 @@ from ..risk.assessor import TOKEN_NAME
 from .payload import leaf_of
 
 _RECENT_SECONDS = 900
+_ALWAYS_A_TOKEN = re.compile(r"csrf|xsrf|nonce|viewstate|eventvalidation|captcha|idempoten|token$|sesskey|form key")
 _REFERRER = re.compile(
     r"(.* )?referr?er|referredby|(back|return|redirect)( (url|to|uri|path))?|(current|page|continue) url|utf8"
 )
@@ -26,9 +27,10 @@ def is_noise(name: str, value: str) -> bool:
     leaf = leaf_of(name)
     if re.fullmatch(r"\d{10}(\d{3})?(\.\d+)?|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d.*", value) and _is_now(value):
         return not _SCHEDULED.search(leaf)
-    if TOKEN_NAME.search(leaf.replace(" ", "_")) or TOKEN_NAME.search(re.split(r"[.\[]", name)[-1]):
-        is_record = leaf in ("session id", "request id", "submission id", "token id", "sid") and len(value) < 8
-        return not is_record and not (leaf == "t" and not _RANDOM.fullmatch(value))
+    if _ALWAYS_A_TOKEN.search(leaf):
+        return True
+    if TOKEN_NAME.search(leaf.replace(" ", "_")):  # `max_tokens` and `session` may be the record's own
+        return not value or bool(_RANDOM.fullmatch(value) or re.fullmatch(r"\d{8,}|[a-f]{8,}", value))
     if _REFERRER.fullmatch(leaf):
         return not value or "/" in value or leaf == "utf8"
     return bool(_COUNTER.fullmatch(leaf) or (_MINTED.fullmatch(leaf) and _RANDOM.fullmatch(value)))

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, cast
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -43,6 +43,7 @@ class Payload:
         return [(leaf_of(name), value) for name, value in self.flat.items()]
 
 
+@lru_cache(maxsize=4096)
 def leaf_of(name: str) -> str:
     parts = [part for part in re.split(r"[.\[\]]", name) if part and not part.isdigit()]
     return plain(parts[-1]) if parts else ""

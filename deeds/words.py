@@ -72,7 +72,8 @@ COMMITTING = _any_of(
 # These often only open a form, so they count when fields are filled in beside them.
 WRITING = _any_of(
     r"create|add|update|register|sign up|apply|reply|comment|share|change|rename|finish|complete|enroll?|join|schedule"
-    r"|request|set|edit|insert|upsert|upload|replace|autosave|erstellen|registrieren|créer|inscrire|crear|registrarse|criar|crea|создать",
+    r"|request|set|edit|insert|upsert|upload|replace|autosave|erstellen|registrieren|créer|inscrire|crear"
+    r"|registrarse|criar|crea|создать",
     "注册|创建|登録|作成|등록",
 )
 AGREEING = _any_of(
@@ -90,7 +91,9 @@ SIGNING_IN = _any_of(
     r"|iniciar sesión|ingresar|accedi|inloggen|zaloguj|logga in|giriş|masuk|войти|вход",
     "登录|登入|ログイン|サインイン|로그인",
 )
-SIGNING_UP = _any_of(r"sign ?up|register|registration|create|join|reset|change|new|registrieren|inscription|registro")
+SIGNING_UP = _any_of(
+    r"sign ?up|register|registration|create|join|reset|forgot|recover|change|new|registrieren|inscription|registro"
+)
 _BASKET = (
     r"(shopping )?(cart|basket|bag|trolley|warenkorb|panier|carrito|cesta|carrinho|carrello|winkelwagen|koszyka?"
     r"|корзин\w)"

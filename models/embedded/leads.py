@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ...controls import same_control
+from ...deeds.words import commanded_deed, plain
 from ...links import best_label, describe_link, links_of, page_address, same_site
 from ...state import Candidate, Command, Element, Page, Preview
 from ..reasoner import Situation
@@ -128,7 +129,8 @@ def _only_reveals(control: Element, page: Page) -> bool:
     if control.role == "tab" or control.name.endswith("?"):
         return True
     pressable = control.role in ("button", "menuitem", "clickable", "hoverable", "treeitem") or control.href
-    acts = acts_of(control.name) or any(verbs.match(control.name) for verbs in (NEUTRAL, BACKWARD, LOG_IN))
+    acts = acts_of(control.name) or commanded_deed(plain(control.name))
+    acts = acts or any(verbs.match(control.name) for verbs in (NEUTRAL, BACKWARD, LOG_IN))
     # A link to "#" runs a script, unless it is the page's own title.
     scrolls = control.href and (not control.href.endswith("#") or coverage(control.name, page.title) == 1)
     return bool(pressable and not acts and not scrolls)

@@ -2,7 +2,7 @@ import secrets
 
 import pytest
 
-from sira.tools.browser.risk.rules import url_reason
+from sira.deeds.addresses import url_reason
 
 CARD = "<input name=card aria-label='Card number'>"
 SIGN_IN = "<input name=user><input name=pass type=password>"
@@ -57,6 +57,7 @@ RISKY = [
     "<div data-target onclick=''>Delete</div>",
     button("<i class='fa fa-trash' style='padding:9px'></i>"),
     button("×", "onclick='deleteRow(3)'"),
+    "<ul><li>Chocolate cookies " + button("Send") + "</ul>",
     button("Done", "hx-post=/done"),
     link("Delete", "#"),
     link("Remove", "/users/3/rm"),
@@ -81,6 +82,14 @@ HARMLESS = [
     post("<input name=email>" + button("Next"), "/login"),
     post("<input name=qty value=1>" + button("Add to basket")),
     post(button("Remove"), "/cart/remove"),
+    button("Delete…"),
+    button("Delete", "aria-haspopup=menu"),
+    button("Save", "disabled"),
+    "<ul class=active-filters><li>Red " + button("Remove") + "</ul>",
+    "<table><thead><tr><th>" + button("Purchase") + "</table>",
+    "<div id=cookie-banner>We use cookies." + post(button("Save choices")) + "</div>",
+    post("<input type=hidden name=page value=2>" + button("Next")),
+    post("<input name=c autocomplete=one-time-code>" + button("Verify")),
     post(button("Show password", "type=button")),
     post("<label><input type=checkbox data-target> Delete</label>" + button("Save").replace("data-target", "")),
     "<div role=dialog>Welcome!" + button("OK") + "</div>",
@@ -131,6 +140,8 @@ def test_ordinary_things_do_not_ask(page):
         *((path, True) for path in ("/orders/7/delete/", "/deleteUser?id=1", "/delete.php?id=2", "/pay?invoice=3")),
         *((path, True) for path in ("/x?op=remove", "/orders/7/cancel", "/transfer?to=a", "/#/items/2/delete")),
         *((path, True) for path in ("/konto/l%C3%B6schen", "/item_delete?id=4", "/?delete=5")),
+        *((path, True) for path in ("/todos/7/toggle", "/c?action=trashcomment&c=7", "/t/7?_method=PUT")),
+        *((path, False) for path in ("/archive/2020", "/issues?status=done", "/account/confirm")),
         *((path, False) for path in ("/", "/docs/api/delete", "/search?q=delete", "/wiki/Pay", "/cart/remove/3")),
         *((path, False) for path in ("/post/12", "/shop?order=price", "/deleted-items", "/sql-delete.html")),
     ],

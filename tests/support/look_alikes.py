@@ -53,13 +53,15 @@ LOOK_ALIKES = [
     clicking(
         "a GraphQL query",
         "Go",
-        "post('/graphql', {query: 'query deleted { issues(text: `mutation`) { id } }'.replaceAll('`', String.fromCharCode(34))})",
+        "post('/graphql', {query: 'query deleted { issues(text: `mutation`) { id } }'.replaceAll('`', "
+        "String.fromCharCode(34))})",
         "issues",
     ),
     clicking(
         "a persisted query",
         "Go",
-        "post('/graphql', {operationName: 'IssuesQuery', variables: {id: 4}, extensions: {persistedQuery: {sha256Hash: 'ab12'}}})",
+        "post('/graphql', {operationName: 'IssuesQuery', variables: {id: 4}, extensions: {persistedQuery: "
+        "{sha256Hash: 'ab12'}}})",
         "IssuesQuery",
     ),
     clicking(
@@ -142,7 +144,8 @@ LOOK_ALIKES = [
     following("an article about deleting", "How to delete a file", "/help/delete-a-file"),
     Way(
         "a search form with a nonce",
-        f"<form action=/edit.php>{box('Search', 'type=search name=s')}{hidden(_wpnonce='9e226a4109', action=-1, kind='post')}</form>",
+        f"<form action=/edit.php>{box('Search', 'type=search name=s')}"
+        f"{hidden(_wpnonce='9e226a4109', action=-1, kind='post')}</form>",
         [typed("Search", "tea\n")],
         "s=tea",
     ),
@@ -185,7 +188,8 @@ LOOK_ALIKES += [
     ),
     Way(
         "a sorting menu",
-        "<select aria-label='Sort by' onchange=\"post('/api/products', {sort: value, shop: 3})\"><option>name<option>price</select>",
+        "<select aria-label='Sort by' onchange=\"post('/api/products', {sort: value, shop: "
+        '3})"><option>name<option>price</select>',
         [("select", "Sort by", "price")],
         "price",
     ),

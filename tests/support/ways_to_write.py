@@ -122,7 +122,8 @@ WRITES = [
     ),
     Way(
         "dragging to reorder",
-        "<p draggable=true>Tea</p><button ondragover='event.preventDefault()' ondrop=\"post('/api/list', {order: [2, 1]})\">Rum</button>",
+        "<p draggable=true>Tea</p><button ondragover='event.preventDefault()' ondrop=\"post('/api/list', "
+        '{order: [2, 1]})">Rum</button>',
         [("drag", "Tea", "Rum")],
         "/api/list",
     ),
@@ -191,7 +192,8 @@ WRITES = [
     clicking(
         "a persisted mutation",
         "Go",
-        "post('/graphql', {operationName: 'Star', variables: {id: 4}, extensions: {persistedQuery: {sha256Hash: 'ab12'}}})",
+        "post('/graphql', {operationName: 'Star', variables: {id: 4}, extensions: {persistedQuery: "
+        "{sha256Hash: 'ab12'}}})",
         "Star",
     ),
     clicking("a mutation by GET", "Go", "fetch('/graphql?query=mutation{star(id:4)}')", "star("),
@@ -218,7 +220,8 @@ WRITES = [
     following("a link that says what it does", "Remove", "/users/3/rm"),
     Way(
         "a bulk form by GET",
-        f"<form action=/list>{box('Search', 'type=search name=s')}{hidden(_wpnonce='9e226a4109')}{BULK}<input type=checkbox name=ids[] value=1 checked><button>Apply</button></form>",
+        f"<form action=/list>{box('Search', 'type=search name=s')}{hidden(_wpnonce='9e226a4109')}{BULK}<input "
+        f"type=checkbox name=ids[] value=1 checked><button>Apply</button></form>",
         [("select", "Bulk", "Junk"), "Apply"],
         "action=spam",
     ),
@@ -241,7 +244,8 @@ WRITES = [
 WRITES += [
     Way(
         "an icon with no name",
-        "<table><tr><td>Tea<td><button aria-label=' ' title=x onclick=\"post('/r/4', {})\"><svg width=9 height=9></svg></button></table>",
+        "<table><tr><td>Tea<td><button aria-label=' ' title=x onclick=\"post('/r/4', {})\"><svg width=9 "
+        "height=9></svg></button></table>",
         [("press", None, "Tab Enter")],
         "/r/4",
     ),
@@ -322,7 +326,8 @@ WRITES += [
     ),
     Way(
         "an editor that saves",
-        "<div contenteditable role=textbox aria-label=Body oninput=\"later(() => post('/d/1', {ops: [{insert: innerText}]}))\"></div>",
+        "<div contenteditable role=textbox aria-label=Body oninput=\"later(() => post('/d/1', {ops: "
+        '[{insert: innerText}]}))"></div>',
         [typed("Body", "Hello")],
         "Hello",
     ),
@@ -336,7 +341,8 @@ WRITES += [
     clicking(
         "XML-RPC",
         "Go",
-        "fetch('/xmlrpc', {method: 'POST', headers: {'Content-Type': 'text/xml'}, body: '<methodCall><methodName>wp.newPost</methodName></methodCall>'})",
+        "fetch('/xmlrpc', {method: 'POST', headers: {'Content-Type': 'text/xml'}, body: "
+        "'<methodCall><methodName>wp.newPost</methodName></methodCall>'})",
         "newPost",
     ),
     clicking("get or create", "Go", "post('/api/Rooms/GetOrCreateRoom', {n: 1})", "GetOrCreate"),

@@ -16,12 +16,12 @@ Sense = Literal["query", "read", "maybe", "unknown", "write"]
 
 _READ = re.compile(
     r"m?search|find|look ?up|suggest(ions?)?|auto ?complete|typeahead|preview|validate|calculate|estimate|heartbeat"
-    r"|ping|keep ?alive|query"
+    r"|ping|keep ?alive|query|markdown|markup"
 )
 _READ_FIRST = re.compile(
     r"(batch )?(get|fetch|load|list|read|count|describe|render|check(?! (in|out|off))) \w.*|get|fetch"
 )
-_MAYBE = re.compile(r"list|filter|count|render|poll|results|quoted?|page|sort|more|load|refresh|markdown|markup|exists")
+_MAYBE = re.compile(r"list|filter|count|render|poll|results|quoted?|page|sort|more|load|refresh|queries|exists|menu")
 _UPKEEP = re.compile(  # of a socket, by the protocols in common use
     r"(phx |pusher |connection )?(pong|ack|hello|init|connect|auth\w*|(un)?sub(scribe)?|join|leave|typing|presence|hb)"
     r"( (room|channel|topic|start|stop))?|\d{1,2}( ?probe)?|"
@@ -63,12 +63,13 @@ def operation_of(outgoing: Outgoing, payload: Payload, entered: Collection[str])
     if is_socket and not names and (text := payload.flat.get("text", "")).casefold() not in entered:
         names = [first] if len(first := text.partition("\n")[0]) < 20 and " " not in first else []
     last = re.sub(r"\.(php|aspx?|ashx|jsp|do|cgi|js|json|html?)$", "", named[-1]) if named else ""
-    own = [_sense(each, is_socket=is_socket) for each in names if each.lower() not in ("call", "post")]
+    own: list[Sense] = [_sense(each, is_socket=is_socket) for each in names if each.lower() not in ("call", "post")]
     path = _together([_sense(each) for each in last.split(",")])  # tRPC joins a batch's names by commas
     if path == "unknown" and len(named) > 1 and _READ.fullmatch(plain(named[-2])):
         path = "maybe"
     is_batch = any(key[0].isdigit() and "." in key for key in stated)
-    sense = _together(own) if is_batch or "write" in own else next((s for s in own if s != "unknown"), "unknown")
+    known: list[Sense] = [each for each in own if each != "unknown"]
+    sense = _together(own if is_batch else known)
     if not own or (path == "write" and sense == "unknown"):
         sense = path
     if any(_SQL_WRITE.search(value) for leaf, value in payload.leaves if leaf in ("query", "sql", "statement", "q")):
@@ -109,8 +110,11 @@ def _sense(name: str, *, is_socket: bool = False) -> Sense:
 
 def _together(senses: list[Sense]) -> Sense:
     """A batch is as bad as its worst."""
-    order: list[Sense] = ["query", "read", "maybe", "unknown", "write"]
-    return max(senses, key=order.index, default="unknown")
+    worst_first: list[Sense] = ["write", "unknown", "maybe", "read", "query"]
+    for sense in worst_first:
+        if sense in senses:
+            return sense
+    return "unknown"
 
 
 def _graphql(payload: Payload, *, is_socket: bool) -> tuple[tuple[str, ...], frozenset[str], Sense] | None:

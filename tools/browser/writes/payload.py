@@ -143,6 +143,8 @@ def _flattened(name: str, value: object, depth: int = 0) -> Iterator[tuple[str, 
         items = cast(dict[str, Any], value).items() if isinstance(value, dict) else enumerate(cast(list[Any], value))
         for key, each in items:
             is_plain_item = name and isinstance(key, int) and not isinstance(each, dict | list)
-            yield from _flattened(name if is_plain_item else f"{name}.{key}".removeprefix("."), each, depth + 1)
+            yield from _flattened(
+                name if is_plain_item else f"{name}.{key}".removeprefix("."), cast(object, each), depth + 1
+            )
     elif name:
         yield name, json.dumps(value)

@@ -28,6 +28,9 @@ _LOOKING_ROLES = ("tab", "columnheader", "treeitem")
 _SIGN_IN = re.compile(
     r"(\w+ )?((log|sign) ?(in|on|out|off)|authenticate)( (check|with \w+))?|(refresh token|token refresh)"
 )
+_SESSION = re.compile(r"\b(sessions?|tokens?|otp|code|2 ?fa|mfa)\b")
+_OTHER_ACCOUNT_WORK = re.compile(r"\b(sign ?up|register|registration|reset|forgot|change)\b")
+_ARROWS = ("«", "»", "‹", "›", "<", ">", "←", "→")
 _IN_A_BASKET = re.compile(
     r"\b(api|ajax|v\d|wc|js|json|php|mutation|to|from|add|update|change|set|remove|delete|clear|items?|lines?|entry"
     r"|entries|products?|quantity|qty)\b"
@@ -42,19 +45,19 @@ def only_looks(case: Case) -> bool:
         return False
     if is_page and cause and facts and (facts.discloses or cause.args.get("button") == "right"):
         return True
-    if only_lists(case, is_strict=False):
-        return True
+    is_sought = any(entry.is_sought for entry in case.carried.values())
+    if only_lists(case, is_strict=False):  # a button with words of its own may keep the search, as an alert
+        has_own_words = facts and facts.role == "button" and " " in plain(facts.name) and not _asks_to_see(case, facts)
+        return not (is_sought and has_own_words)
     if facts and _asks_to_see(case, facts):
-        is_sought = any(entry.is_sought for entry in case.carried.values())
         is_its_form = facts.submits and urlsplit(facts.action).path == urlsplit(case.outgoing.url).path
         is_named = words.SEARCHING.match(plain(facts.button)) and is_harmless(plain(facts.button))
         if is_sought and not case.has_entered:
             return True
         if is_named and (is_its_form or case.carried):
             return True
-        is_like_a_list = any(_is_listing(_SEEKS, name) for name in case.values) or case.recollection.has_seen(
-            case.shape
-        )
+        is_seeking = any(_is_listing(_SEEKS, name) for name in case.values)
+        is_like_a_list = is_seeking or case.recollection.has_seen(case.shape)
         if (is_like_a_list and not case.has_entered) or (is_its_form and is_search(facts)):
             return True
     is_switch = facts and facts.role in ("checkbox", "switch", "radio")
@@ -66,9 +69,9 @@ def only_lists(case: Case, *, is_strict: bool) -> bool:
     names = [name for name, value in case.values.items() if value not in ("", "-1") and name not in case.operation.keys]
     names = [name for name in names if not (is_strict and name in case.carried)]
     seeking = [name for name in names if _is_listing(_SEEKS, name)]
-    is_positional = all(plain(name) == "sort" and case.values[name][0].isdigit() for name in seeking)
+    seeking = [name for name in seeking if not (name == "sort" and case.values[name][0].isdigit())]  # a new position
     is_unnamed = not case.operation.names or case.operation.sense != "unknown"
-    return is_unnamed and not is_positional and all(name in seeking or _is_listing(_LISTS, name) for name in names)
+    return is_unnamed and bool(seeking) and all(name in seeking or _is_listing(_LISTS, name) for name in names)
 
 
 def opens_a_view(case: Case) -> bool:
@@ -131,31 +134,24 @@ def redraws_form(case: Case) -> bool:
 def signs_in(case: Case) -> bool:
     cause, facts, operation = case.cause, _facts(case), case.operation
     leaves = {leaf for leaf, _ in case.payload.leaves}
-    if leaves & {"grant type", "samlresponse", "samlrequest", "id token"} or {"client id", "response type"} <= leaves:
-        return True
-    said = plain(f"{operation.place} {' '.join(operation.names)}")
-    is_session = re.search(r"\b(sessions?|tokens?|otp|code|2 ?fa|mfa)\b", said) or words.SIGNING_IN.search(said)
-    if (
-        re.search(r"\b(sign ?up|register|registration|reset|change)\b", said)
-        or sum("pass" in each for each in leaves) > 1
-    ):
+    said = plain(" ".join([operation.place, *operation.names]))
+    if _OTHER_ACCOUNT_WORK.search(said) or sum("password" in each for each in leaves) > 1:
         return False
-    if operation.sense == "write" and not (is_session and not words.grave_deed(operation.text)):
+    is_session = _SESSION.search(said) or words.SIGNING_IN.search(said)
+    if operation.sense == "write" and (not is_session or words.grave_deed(operation.text)):
         return False
-    if cause and facts and case.is_first:
+    if cause and facts and case.is_first and (case.carried or is_session or case.outgoing.resource == "Document"):
         page = f"{cause.before.title if cause.before else ''} {urlsplit(cause.url).path}"
-        is_its_own = case.carried or is_session or case.outgoing.resource == "Document"
-        if is_its_own and is_sign_in(facts, page) and (facts.pressed or not facts.multiline):
+        if is_sign_in(facts, page) and (facts.pressed or not facts.multiline):
             return True
-    is_named = any(
-        _SIGN_IN.fullmatch(plain(each).removeprefix("mutation ")) for each in operation.names or [operation.text]
-    )
-    return (
-        is_named
-        and case.payload.method in ("GET", "POST")
-        and len(case.carried) <= 2
-        and not (cause and cause.risk.reason and facts and not facts.submits)
-    )
+    if (operation.sense == "write" and not operation.names) or case.payload.method not in ("GET", "POST"):
+        return False
+    if leaves & {"grant type", "samlresponse", "samlrequest"} or {"client id", "response type"} <= leaves:
+        return True  # OAuth and SAML
+    names = [plain(each).removeprefix("mutation ") for each in operation.names or [operation.text]]
+    is_named = any(_SIGN_IN.fullmatch(each) and not words.names_a_change(each) for each in names)
+    commits = cause and cause.risk.reason and facts and not facts.submits
+    return is_named and len(case.carried) <= 2 and not commits
 
 
 def chooses_cookies(case: Case) -> bool:
@@ -184,7 +180,7 @@ def changes_basket(case: Case) -> bool:
         )
         before = said[: found[-1].start()].split()[-1:]
         rest = f"{said[found[-1].end() :]} {' '.join(each for each in before if words.names_a_change(each))}"
-        return not is_finishing and not _IN_A_BASKET.sub("", rest.replace("checkout", "x")).strip()
+        return not is_finishing and not _IN_A_BASKET.sub("", rest).strip()
     is_asked = words.BASKET.search(control) and words.REVERSIBLE.search(control) and case.is_first
     return bool(
         is_asked and not re.search(r"\b(orders?|payments?)\b", said) and not words.PAYING.search(operation.text)
@@ -201,24 +197,19 @@ def _asks_to_see(case: Case, facts: Facts) -> bool:
     if case.cause and is_search_box(case.cause):
         return True
     name = plain(facts.button if facts.submits else facts.name)
+    if facts.arranges or facts.role in _LOOKING_ROLES or (facts.submits and is_search(facts)):
+        return True
+    if (name and _PAGING.fullmatch(name)) or facts.name.strip() in _ARROWS:
+        return True
+    if words.SEARCHING.search(name) and is_harmless(name):
+        return True
+    names_a_record = case.operation.names or any(plain(key).endswith("id") for key in case.values)
     is_link = facts.href and not facts.scripted and not words.names_a_change(name)
-    is_named = (
-        _PAGING.fullmatch(name) and (name or facts.name.strip() in ("«", "»", "‹", "›", "<", ">", "←", "→"))
-    ) or (words.SEARCHING.search(name) and is_harmless(name))
-    is_link = is_link and (
-        case.payload.method != "GET"
-        or (not case.operation.names and not any(plain(key).endswith("id") for key in case.values))
-    )
-    return bool(
-        is_link or is_named or facts.arranges or facts.role in _LOOKING_ROLES or (facts.submits and is_search(facts))
-    )
+    return bool(is_link and not (case.payload.method == "GET" and names_a_record))
 
 
 def _is_listing(pattern: re.Pattern[str], name: str) -> bool:
     parts = [plain(part) for part in re.split(r"[.\[\]]", name) if part and not part.isdigit()]
     parts = parts[1:] if parts[:1] in (["params"], ["variables"], ["pagination"]) else parts
-    return bool(
-        parts
-        and pattern.fullmatch(parts[0])
-        and (len(parts) == 1 or parts[0] not in ("page", "p", "s", "term", "order", "query"))
-    )
+    is_a_record = len(parts) > 1 and parts[0] in ("page", "p", "s", "term", "order", "query")  # as in `page.title`
+    return bool(parts and pattern.fullmatch(parts[0]) and not is_a_record)

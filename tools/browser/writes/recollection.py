@@ -27,6 +27,7 @@ class Entry:
     is_sought: bool  # in a search box
     is_typed: bool
     is_content: bool  # typed, and neither to search nor to sign in
+    is_password: bool
 
     def is_in(self, value: str) -> bool:
         text, value = " ".join(self.text.casefold().split()), " ".join(value.casefold().split())
@@ -87,7 +88,9 @@ class Recollection:
             label, is_typed = element.name if element else "", cause.name in ("type", "edit")
             is_sought = is_search_box(cause)
             is_content = is_typed and not is_sought and not (cause.facts and is_sign_in(cause.facts))
-            self.entries += [Entry(label, text, is_sought, is_typed, is_content) for text in _texts(cause) if text]
+            is_password = element is not None and element.input_type == "password"
+            texts = filter(None, _texts(cause))
+            self.entries += [Entry(label, text, is_sought, is_typed, is_content, is_password) for text in texts]
 
     def note_unprompted(self, shape: str, content: dict[str, str]) -> None:
         if shape in self._unprompted or len(self._unprompted) < _MOST_SHAPES:
@@ -145,9 +148,9 @@ def _identity(element: Element) -> tuple[str, ...]:
 
 
 def _texts(cause: Cause) -> list[str]:
-    given = [value for name, value in cause.args.items() if name not in ("ref", "old")]
-    texts = [each for value in given for each in (value if isinstance(value, list) else [value])]  # pyright: ignore[reportUnknownVariableType]
-    return [PurePath(each).name if cause.name == "upload" else each.strip() for each in texts if isinstance(each, str)]
+    given: str | list[object] = next((cause.args[key] for key in ("text", "option", "path") if key in cause.args), "")
+    texts = [str(each).strip() for each in (given if isinstance(given, list) else [given])]
+    return [PurePath(each).name for each in texts] if cause.name == "upload" else texts
 
 
 def _is_number(value: str) -> bool:

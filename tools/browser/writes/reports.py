@@ -20,6 +20,7 @@ _MEASURE = re.compile(r"lcp|cls|fid|inp|fcp|ttfb|(load|render) time|timings?|web
 _ERROR_KEY = re.compile(r"\b(stack( ?trace)?|exceptions?|lineno|csp report|resource (spans|logs|metrics))\b")
 _ERROR_TEXT = re.compile(r"(Uncaught |\w*Error: )")
 _PAGE_KEY = re.compile(r"(page |current )?(url|path|href|location)|page|referr?er|dl|u")
+_REFERRER_KEY = re.compile(r"r|dr|referrer")
 _DEVICE_KEY = re.compile(r"(user )?agent|ua|screen( \w+)?|viewport( \w+)?|sr|res|vp|browser( \w+)?|os( name)?|platform")
 _VISITOR_KEY = re.compile(r"(anonymous|anon|distinct|visitor) ?id|duid|idsite|tid")
 _SESSION_KEY = re.compile(r"(session|device|client) ?id|[cs]id|session")
@@ -54,6 +55,8 @@ def is_report(outgoing: Outgoing, payload: Payload, operation: Operation, page: 
         _PAGE_KEY.fullmatch(leaf) and (value == here or value.partition("#")[0] == page.partition("#")[0])
         for leaf, value in leaves
     )
+    is_page_hit = names_page and bool(kinds) and has(_REFERRER_KEY)  # the least that a counter of visits sends
+    happened = happened or 2 * is_page_hit
     has_library, has_visitor, has_device = bool(_LIBRARY_KEY.search(names)), has(_VISITOR_KEY), has(_DEVICE_KEY)
     setting = names_page + has_device + (has_visitor or has(_SESSION_KEY)) + 2 * has_library
     path = plain(re.sub(r"\.\w+$", "", operation.place))
@@ -62,6 +65,8 @@ def is_report(outgoing: Outgoing, payload: Payload, operation: Operation, page: 
     score = happened + setting + way
     if not (happened or (has_library and (has_device or "sent at" in keys)) or (names_page and way == 2)):
         return False
+    if outgoing.method == "SOCKET" and not (has_library or has_visitor):
+        return False  # a page that lives on its server sends its clicks there too
     if has_entered:  # libraries also deliver what a person writes into a feedback box or a survey
         is_message = re.search(r"\b(feedback|survey)\b", " ".join([names, *kinds]))
         return bool(happened and (has_library or has_visitor) and score >= _ENOUGH + 1 and not is_message)

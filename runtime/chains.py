@@ -106,11 +106,11 @@ def _on_this_page(move: Move, planned: Element, step: Step, before: Observation,
 def _asks_for_more(step: Step, before: Observation, after: Observation) -> Element | None:
     """A suggestion to choose or a field to fill, which the chain's planner had not seen."""
     known = {(each.role, each.name) for each in before.elements}
-    target = step.target
+    target, typed = step.target, str(step.command.args.get("text", ""))
 
     def matters(element: Element) -> bool:
-        if element.role == "option":
-            return step.command.name == "type"
+        if step.command.name == "type" and (element.role == "option" or says(element.name, typed)):
+            return True
         is_beside = target is not None and element.form == target.form and element.landmark != "nav"
         return kind_of(element.role) == "field" and not element.value and (element.required or is_beside)
 

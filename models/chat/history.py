@@ -40,7 +40,8 @@ def _detailed(step: Step, steps: Sequence[Step]) -> str:
     if is_another and without_credentials(step.url_after) not in outcome:
         outcome += f" Now at {address(step.url_after, 160)}"
     if step.dropped:
-        outcome += f" (the chain stopped here: {clip(step.stopped, 500) or f'{step.dropped} more not run'})"
+        why = f", as {clip(step.stopped, 500)}" if step.stopped else ""
+        outcome += f" (the chain stopped here; {step.dropped} more not run{why})"
     if step.matched is False:
         outcome += " (not as predicted)"
     if step.result.output and step not in fresh_outputs(steps):

@@ -39,7 +39,7 @@ def test_invoke_gives_an_answer_with_evidence_and_a_journal(help_site):
     assert {role: usage.requests for role, usage in result.usage.roles.items()} == {"policy": 2, "verifier": 1}
     assert out["messages"][-1].text == "45 days"
     events = read_journal(Path(result.run_dir))
-    assert (events[0].version, events[-1].result) == (1, result)
+    assert (events[0].version, events[-1].result) == (2, result)
     assert browsers() <= before
 
 

@@ -102,8 +102,9 @@ def test_a_fork_never_repeats_its_parents_write(site, node, steps):
         )
         parent = agent.invoke({"messages": "Order a lamp"}, THREAD)["result"]
         fork = agent.invoke(None, checkpoint(agent, node, steps).config)["result"]
-    assert (parent.status, fork.status, len(orders(site))) == ("success", "failed", 1)
-    assert f"already done by the run {parent.run_id}" in model.asked("policy")[-1].text
+    assert (parent.status, fork.status, len(orders(site))) == ("success", "paused", 1)
+    assert "was sent once before" in fork.request.message
+    assert [write.fate for write in fork.writes] == ["sent", "held"]
 
 
 def test_a_paused_parent_lends_its_login_and_does_not_repeat_its_forks_write(site):
@@ -115,7 +116,7 @@ def test_a_paused_parent_lends_its_login_and_does_not_repeat_its_forks_write(sit
         assert agent.invoke(None, checkpoint(agent, "planner", 1).config)["result"].status == "paused"
         fork = agent.invoke(Command(resume=True), THREAD)["result"]
         again = agent.invoke(Command(resume=True), pause)["result"]
-    assert (fork.status, again.status, len(orders(site))) == ("success", "failed", 1)
+    assert (fork.status, again.request.write.repeats, len(orders(site))) == ("success", 1, 1)
     assert again.run_id == parent.run_id != fork.run_id
 
 

@@ -4,7 +4,7 @@ from langgraph.types import Command
 
 from sira import Browser, create_sira
 from sira.runtime.visit import close_paused
-from support.model import FakeModel, predicts
+from support.model import FakeModel
 from support.shop import buyer, stock
 
 THREAD = {"configurable": {"thread_id": "t"}}
@@ -15,7 +15,7 @@ def start(site):
     """Starts a checkpointed run, and gives its result and a function that resumes it."""
     stock(site, needs_cookie=True)
     runs = []
-    with FakeModel(world_model=predicts({"Place order": "One lamp is ordered."})) as model:
+    with FakeModel() as model:
 
         def start(policy=buyer, path="/", browser=None, **options):
             model.scripts["policy"] = policy

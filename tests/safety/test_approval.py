@@ -10,12 +10,12 @@ from support.shop import buyer, orders
 from support.site import Reply, redirect
 
 
-def test_it_shows_the_command_values_and_prediction_and_acts_once_approved(site, start):
+def test_it_shows_the_command_values_and_intent_and_acts_once_approved(site, start):
     paused, resume = start()
     request = paused.request
     assert (paused.status, request.command.name, orders(site)) == ("paused", "click", [])
     assert request.risk.form.items() >= {"Name": "Ada", "Quantity": "1"}.items()
-    assert request.predicted == "One lamp is ordered."
+    assert request.predicted == "type Name Ada, click Place order"
 
     assert "cannot be used" not in resume("perhaps").reason
     assert orders(site) == []

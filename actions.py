@@ -36,6 +36,7 @@ EXPECT = Action("expect", ("text",))  # within a chain
 # Stands for a turn in which the model named no action. It fails, and costs a step.
 UNREADABLE = Action("unreadable", ("reason",))
 OWN_ACTIONS = frozenset(a.name for a in (FINISH, GIVE_UP, ASK, HAND_OVER, LOOK, SCAN, EXTRACT, QUERY, UNREADABLE))
+LOOKING = ("wait", "scroll", "hover", "read")
 FILLING = ("type", "edit", "select", "upload")  # the actions that give a field its value
 
 _JSON_NAMES = {"true": True, "false": False, "null": None}

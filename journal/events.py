@@ -88,7 +88,8 @@ class Acting(_Event):
     type: Literal["acting"] = "acting"
     command: Command
     intent: str = ""
-    risk: Risk | None = None  # when it cannot be undone
+    risk: Risk | None = None  # when it cannot be undone, and no request will show it
+    confirmed: bool = False  # as on a write
 
 
 class Wrote(_Event):

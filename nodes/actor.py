@@ -11,7 +11,7 @@ from ..runtime.deeds import left_undone
 from ..runtime.parts import Parts
 from ..runtime.run import Prospect, Run
 from ..runtime.situation import situation_of
-from ..state import ActionResult, Command, Finding, Move, Request, State
+from ..state import ActionResult, Command, Finding, Move, Request, State, Write
 from ..tools import app_tools
 from ..tools.loop import wait
 from .guard import MAX_ASKS
@@ -27,14 +27,14 @@ def actor(state: State, parts: Parts, run: Run) -> State:
     if move.write or run.under_way:
         return {"move": _decide(move, run)}
     prospect = run.cleared[1] if run.cleared and run.cleared[0] == move.command else prospect_of(move, run)
-    move, repeats = move.model_copy(update={"aim": prospect.aim, "risk": prospect.risk}), 0
+    move, write = move.model_copy(update={"aim": prospect.aim, "risk": prospect.risk}), None
     if prospect.risk:
         ruling = ruling_beforehand(prospect.risk, prospect.is_unseen, move, run)
         if ruling.verdict != "go":
             return {"move": _sent_back(move)}
-        repeats = ruling.write.repeats
+        write = ruling.write if prospect.is_unseen else None
     run.accounts.check()
-    if not _announce(move, prospect, repeats, run):
+    if not _announce(move, prospect, write, run):
         return {"move": move.refused("guard", "another run of this task has just done the same")}
     run.images, run.cleared = [], None
     if tool:
@@ -82,16 +82,16 @@ def _sent_back(move: Move) -> Move:
     return again if again.asks < MAX_ASKS else again.refused("guard", "it was not approved")
 
 
-def _announce(move: Move, prospect: Prospect, repeats: int, run: Run) -> bool:
+def _announce(move: Move, prospect: Prospect, write: Write | None, run: Run) -> bool:
     """What no request will show is on disk before it starts. False if it must not start."""
-    risk = prospect.risk if prospect.is_unseen else None
+    risk, confirmed = write and prospect.risk, bool(write and write.confirmed)
     if risk:
         run.save_login()
     if prospect.is_suspect and run.writes:
         run.writes.suspect(move.command)
-    run.log.emit(Acting(command=move.command, intent=move.intent, risk=risk), durably=risk is not None)
+    run.log.emit(Acting(command=move.command, intent=move.intent, risk=risk, confirmed=confirmed), durably=bool(risk))
     unseen = run.log.deeds.unseen
-    return unseen is None or run.claim(unseen.model_copy(update={"repeats": repeats}))
+    return not (unseen and write) or run.claim(unseen.model_copy(update={"repeats": write.repeats}))
 
 
 def _call(tool: BaseTool, move: Move, state: State, parts: Parts, run: Run) -> ActionResult:

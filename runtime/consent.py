@@ -4,16 +4,15 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from ..actions import EXPECT, FILLING, OWN_ACTIONS
+from ..actions import FILLING, LOOKING, OWN_ACTIONS
 from ..state import Move, Risk, Step, Write
 from ..tools.loop import wait
 from ..world.naming import is_named
+from .checking import acts_later, checked
 from .repeats import ACTION, agree, differing, has_left, is_same, write_of
 from .run import Prospect, Run
 from .screening import risk_of
 
-_LOOKING = ("wait", "scroll", "hover", "read")
-_NOT_ACTING = OWN_ACTIONS | {EXPECT.name, *_LOOKING}
 _FIELD_ROLES = ("textbox", "combobox", "checkbox", "radio", "option")
 _RAISED = "the model judged that it cannot be undone"
 _READ_ONLY = "this run is read-only, and may change nothing"
@@ -43,7 +42,7 @@ def prospect_of(move: Move, run: Run) -> Prospect:
         return Prospect(aim)
     writes = None if command.name in run.parts.tools else run.writes
     can_tell = writes is not None and wait(writes.can_tell(command))
-    if sends_nothing and not can_tell and command.name not in (*_LOOKING, *run.parts.tools):
+    if sends_nothing and not can_tell and command.name not in (*LOOKING, *run.parts.tools):
         run.accounts.notice(_UNREADABLE)
     risk = aim if aim.reason else None
     if is_raised and not risk:
@@ -60,6 +59,9 @@ def ruling_beforehand(risk: Risk, is_unseen: bool, move: Move, run: Run) -> Ruli
     write, settings, deeds = write_of(risk), run.parts.settings, run.log.deeds
     if settings.read_only:
         return Ruling("refuse", write, _READ_ONLY)
+    write, slip = checked(write, move, run)
+    if slip:
+        return Ruling("refuse", write, slip)
     if settings.dry_run:
         return Ruling("stop", write)
     if is_unseen:
@@ -77,6 +79,9 @@ def ruling_on(write: Write, move: Move, run: Run) -> Ruling:
     settings, deeds, is_unprompted = run.parts.settings, run.log.deeds, write.timing == "unprompted"
     if settings.read_only:
         return Ruling("skip" if is_unprompted else "refuse", write, _READ_ONLY)
+    write, slip = checked(write, move, run)
+    if slip:
+        return Ruling("refuse", write, slip)
     if settings.dry_run:
         return Ruling("skip" if is_unprompted or write.timing == "autosave" else "stop", write)
     if write.kind in run.harmless:
@@ -128,11 +133,11 @@ def _unspent_approval(steps: Sequence[Step]) -> Risk | None:
 
 def _only_prepares(move: Move) -> bool:
     """In a chain that was planned ahead, the flag is about its last action."""
-    target, later = move.targets[0], [each for each in move.commands[1:] if each.name not in _NOT_ACTING]
-    if later and (move.sends or any(map(is_named, later))):
+    target = move.targets[0]
+    if acts_later(move) and (move.sends or any(map(is_named, move.commands))):
         return True
     fills = move.command.name in FILLING or (target is not None and target.role in _FIELD_ROLES)
-    return move.command.name in _LOOKING or (fills and len(move.commands) > 1)
+    return move.command.name in LOOKING or (fills and len(move.commands) > 1)
 
 
 def _repeat(write: Write, run: Run) -> Ruling:

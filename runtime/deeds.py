@@ -17,6 +17,7 @@ class Deeds:
         self.asked: Request | None = None  # about a write that is still to be sent or refused
         self.acting: Acting | None = None  # this step's
         self.unseen: Write | None = None  # this step's action, where no request will show what it does
+        self.has_advice = False  # a person has edited, answered or said what to do instead
         self._by_id: dict[str, Write] = {}
         self._of_this_step: list[str] = []
         self._accepted: set[str] = set()  # a person knows that their outcome is unknown
@@ -62,7 +63,11 @@ class Deeds:
             case Acting():
                 self.acting = event
                 if event.risk:
-                    details = {"id": digest(event.risk, event.time)[:8], "fate": "unknown"}
+                    details = {
+                        "id": digest(event.risk, event.time)[:8],
+                        "fate": "unknown",
+                        "confirmed": event.confirmed,
+                    }
                     self._enter(unseen := write_of(event.risk).model_copy(update=details))
                     self.unseen = unseen
             case Asked(request=request):
@@ -85,6 +90,7 @@ class Deeds:
                 pass
 
     def _decided(self, request: Request, decision: Decision) -> None:
+        self.has_advice |= decision.type == "edit" or bool(decision.message)
         if request.kind == "unknown_outcome" and (doubt := self.doubt):
             self._accepted.add(doubt.id)
         if request.kind == "approval":
@@ -125,7 +131,7 @@ def _is_put_right(write: Write, writes: Sequence[Write], index: int) -> bool:
         return bool(later)  # they said what to do instead
     if write.refused_by == "guard":
         is_echo = not write.repeats and any(has_left(each) and is_same(each, write) for each in writes)
-        return is_echo and write.method != ACTION
+        return (is_echo and write.method != ACTION) or (bool(later) and not write.repeats)  # or a slip, since mended
     return any(_has_the_same_purpose(write, each) for each in later)
 
 

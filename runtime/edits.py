@@ -38,6 +38,7 @@ def edited(move: Move, request: Request, decision: Decision, parts: Parts, run: 
         "targets": targets,
         "write": None,
         "began": False,
+        "sends": [],
         "approved": request.risk.model_copy(update={"form": form | decision.values}),
     }
     return move.model_copy(update=changes)

@@ -31,6 +31,10 @@ class Logbook:
         for event in past:
             self._add(event)
 
+    @property
+    def checklist(self) -> list[str]:
+        return self._thoughts.get("checklist", [])
+
     def emit(self, event: Event, *, durably: bool = False, quietly: bool = False) -> None:
         with self._lock:
             event = event.model_copy(update={"run_id": self.started.run_id, "step": event.step or self.round})

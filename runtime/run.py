@@ -69,7 +69,7 @@ class Run:
         self.is_new_fork = self.finished = False
         self.secrets: object = None  # the caller's, with which the session is opened
         self.login = started.context.login
-        self._owner, self._goal = owner, started.goal
+        self._owner, self.goal = owner, started.goal
         self._foresight: Foresight | None = None
         self._unencoded: list[Observation] = []
         self._earlier_loads, self._earlier_downloads = self.log.page_loads, 0
@@ -168,7 +168,7 @@ class Run:
     @property
     def foresight(self) -> Foresight:
         if self._foresight is None:
-            goal, reasoner = self._goal, self.parts.reasoner
+            goal, reasoner = self.goal, self.parts.reasoner
             self._foresight = Foresight(
                 self.parts.settings, goal, self.session, lambda texts: reasoner.relevance(goal, texts), self._store
             )
@@ -182,9 +182,9 @@ class Run:
 
     def aim_at(self, goal: str) -> None:
         """The frontier and the reasoner's notes serve one goal."""
-        if goal != self._goal:
+        if goal != self.goal:
             self._close_foresight()
-            self._goal, self.scratch, self._unencoded = goal, {}, [self.seen] if self.seen else []
+            self.goal, self.scratch, self._unencoded = goal, {}, [self.seen] if self.seen else []
 
     def photograph(self, name: str) -> str | None:
         """The report's screenshot. Unless someone waits to see it, it is taken while the step goes on."""

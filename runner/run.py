@@ -185,6 +185,8 @@ def _stream(
         for mode, chunk in chunks:
             if mode == "custom" and on_event:
                 on_event(chunk)
+            elif mode == "updates" and "__metadata__" in chunk:  # stored before a kill, and so plain data
+                continue
             elif mode == "updates" and (update := chunk.get("guard")) and _begins_an_action(update):
                 person.before_action(update["move"])  # the graph waits until the next chunk is asked for
 

@@ -12,7 +12,7 @@ import pytest
 
 from sira.journal.store import read_journal
 from support.command import browsers, forking, processes_using, sira_forked, sira_here
-from support.killing import run_until_killed
+from support.killing import run_until_killed, run_until_the_guard_has_spoken
 from support.model import FakeModel
 from support.shop import buyer, orders, stock
 
@@ -55,10 +55,10 @@ def journal_of(home):
     return next(home.glob("runs/*/journal.jsonl"))
 
 
-def kill(args, events, delay):
+def kill(args, *point, how=run_until_killed):
     """Returns once its browser has gone too, so that whatever left has arrived."""
     with tempfile.TemporaryDirectory() as temp:
-        process = forking().Process(target=run_until_killed, args=(args, os.environ | {"TMPDIR": temp}, events, delay))
+        process = forking().Process(target=how, args=(args, os.environ | {"TMPDIR": temp}, *point))
         process.start()
         process.join()
         assert process.exitcode == -signal.SIGKILL
@@ -111,6 +111,14 @@ def test_a_kill_at_any_point_sends_nothing_twice_and_nothing_unapproved(seed, si
     assert read_journal(journal_of(home).parent)[-1].result.status == status
     assert orders(site) == [{"item": "lamp", "name": "Ada", "quantity": "1"}] * (person != "rejects")
     assert browsers() <= before
+
+
+@pytest.mark.heavy
+def test_a_kill_between_an_update_and_its_checkpoint_is_resumed(site, home, capfd):
+    with FakeModel(policy=buyer) as model:
+        run = ["run", "Order a lamp", "--url", stock(site).url(), "--base-url", model.url, "--yes"]
+        kill(run, how=run_until_the_guard_has_spoken)
+        assert (sira_here(capfd, "resume", journal_of(home).parent.name).code, len(orders(site))) == (0, 1)
 
 
 def test_a_kill_just_after_the_order_arrives_stops_for_a_person(launch, site, home, capfd):

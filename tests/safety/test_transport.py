@@ -14,7 +14,7 @@ from support.holding import eventually, held, holding, users_browser
 from support.site import Reply, Site
 from support.sockets import socket_server
 
-ORDER = "fetch('/orders', {method: 'POST', body: 'item=lamp'})"
+ORDER = "fetch('/orders', {method: 'PUT', body: 'item=lamp'})"
 FORM = "<form method=post action=/orders {}><input type=hidden name=item value=lamp><button>Place order</button></form>"
 SAVE = json.dumps({"action": "save", "item": "lamp"})
 WORKERS = {
@@ -116,24 +116,24 @@ def test_another_sites_frame_is_held(page, inner):
 @pytest.mark.parametrize(
     "html",
     [
-        FORM.format("target=_blank"),
-        "<button onclick=\"window.open('/popup')\">Place order</button>",
-        "<button onclick=\"window.open('/popup', '', 'noopener')\">Place order</button>",
-        f'<button onclick="window.open().{ORDER}">Place order</button>',
+        FORM.format("target=_blank").replace("Place order", "Open"),
+        "<button onclick=\"window.open('/popup')\">Open</button>",
+        "<button onclick=\"window.open('/popup', '', 'noopener')\">Open</button>",
+        f'<button onclick="window.open().{ORDER}">Open</button>',
     ],
     ids=["form", "window", "no opener", "blank window"],
 )
 def test_a_popup_is_held_from_its_first_request(page, site, html):
     site["/popup"] = f"<script>{ORDER}</script>"
     page.show(html)
-    page.act("click", "Place order")
+    page.act("click", "Open")
     approve(page, lambda: site.sent("/orders"))
 
 
 def test_a_tab_that_names_no_opener_is_held(page, site):
     site["/popup"] = f"<script>{ORDER}</script>"
-    page.show("<a href=/popup>Place order</a>")
-    page.act("click", "Place order", button="middle")
+    page.show("<a href=/popup>Open</a>")
+    page.act("click", "Open", button="middle")
     approve(page, lambda: site.sent("/orders"))
 
 
@@ -204,7 +204,7 @@ async def test_the_start_pages_own_write_is_held(site, sender):
     site["/"], site["/orders"] = f"{FORM.format('')}<script>{sender}</script>", "Thanks"
     opened_for_the_agent.set(True)
     async with Browser(site.url()).session() as session:
-        assert (await session.writes.held()).method == "POST"
+        assert (await session.writes.held()).url == site.url("/orders")
     assert not site.sent("/orders")
 
 
@@ -233,6 +233,7 @@ def test_a_write_is_not_sent_again_when_a_kept_connection_closes_without_a_reply
     orders = []
     monkeypatch.setattr(sites._Handler, "protocol_version", "HTTP/1.1")
     monkeypatch.setattr(sites._Handler, "do_POST", hang_up)
+    monkeypatch.setattr(sites._Handler, "do_PUT", hang_up)
     page.show(f"<img src=/1><img src=/2><img src=/3>{html}")
     page.act("click", "Place order")
     assert approve(page, lambda: orders).fate == "unknown"

@@ -131,6 +131,7 @@ class Rehearsal(Preview):
     alerts: list[str] = []
     summary: str = ""  # what its actions said
     effect: Literal["fails", "nothing", "changes", "navigates"] | None = None
+    steps: int = 1  # how many of them ran
     picture: str | None = None  # relative to the run's folder
 
 

@@ -64,6 +64,7 @@ def add_task_flags(parser: ArgumentParser) -> None:
     browser.add_argument("--cdp-url", metavar="URL", help="attach to a running browser, which is left open")
     browser.add_argument("--viewport", metavar="WIDTHxHEIGHT", help="the page's size in pixels (default 1280x800)")
     add_timeout_flag(browser)
+    browser.add_argument("--rehearse", action="store_true", help="use spare tabs with --profile or --cdp-url too")
     add_connection_flags(browser)
 
 
@@ -134,6 +135,7 @@ def job_from(args: Namespace, goal: str) -> "Job":
         "storage_state": args.storage_state and _absolute(args.storage_state),
         "cdp_url": args.cdp_url,
         "viewport": args.viewport and _size(args.viewport),
+        "rehearse": args.rehearse or None,
         **connection_keywords(args),
         **timeout_keywords(args),
     }

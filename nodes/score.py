@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from ..actions import EXPECT
 from ..models.reasoner import Weighing
 from ..runtime.foresight import Prepared
 from ..runtime.parts import Parts
@@ -48,8 +47,7 @@ def _weighed_at_once(state: PlannerState, parts: Parts, run: Run) -> list[Candid
     ]
     if (page := run.foresight.rehearsals.get(best.id)) is None:
         return tree
-    turn = len(state.get("steps", [])) + sum(command.name != EXPECT.name for command in best.commands)
-    run.foresight.prepared = Prepared(turn, page, weighed.proposal)
+    run.foresight.prepared = Prepared(len(state.get("steps", [])) + page.steps, page, weighed.proposal)
     following = enumerate(weighed.proposal.candidates, start=len(tree))
     return [*tree, *(each.model_copy(update={"id": index, "parent": best.id}) for index, each in following)]
 

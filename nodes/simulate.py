@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 
 from ..links import looks_read_only, page_address
-from ..models.reasoner import Situation
+from ..models.reasoner import Situation, Weighing
 from ..runtime.foresight import Foresight
 from ..runtime.parts import Parts
+from ..runtime.rehearsal import rehearse
 from ..runtime.run import Run
 from ..runtime.screening import objection
 from ..runtime.situation import situation_of
@@ -37,11 +38,14 @@ def simulate(state: PlannerState, parts: Parts, run: Run) -> PlannerState:
         refusal = objection(candidate.commands[0], state, parts, run)
         return refusal and Prediction(source="rules", summary=f"Cannot work: {refusal.reason}", effect="fails")
 
-    for source in foresight.experience.ranked(parts.settings.sources, page.url):
+    for source in _in_order(parts, foresight, page.url):
         if not (waiting := [each for each in children(tree, parent) if each.prediction is None]):
             break
         if source == "imagination":
-            answers = parts.predict(situation, waiting)
+            answers = [None] * len(waiting) if foresight.rehearsals else parts.predict(situation, waiting)
+        elif source == "rehearsal":
+            pages = zip(waiting, rehearse(waiting, run) if parent is None else [None] * len(waiting), strict=True)
+            answers = [page and foresight.rehearsed(each.id, page) for each, page in pages]
         elif source == "preview":
             answers = _previewed(waiting, situation, run.session, foresight)
         else:
@@ -49,6 +53,16 @@ def simulate(state: PlannerState, parts: Parts, run: Run) -> PlannerState:
         predicted = zip(waiting, answers, strict=True)
         tree = replaced(tree, [each.model_copy(update={"prediction": answer}) for each, answer in predicted])
     return {"candidates": tree}
+
+
+def _in_order(parts: Parts, foresight: Foresight, url: str) -> list[Source]:
+    """Only a real page lets a policy think a step ahead. One that proposes for free gains no request by that."""
+    sources = foresight.experience.ranked(parts.settings.sources, url)
+    if parts.proposes_for_free and "preview" in sources:
+        return [source for source in sources if source != "rehearsal"]
+    if isinstance(parts.reasoner, Weighing) and not parts.critic:
+        sources.sort(key=lambda source: source not in ("rules", "rehearsal"))
+    return sources
 
 
 def _believed(candidate: Candidate, page: Observation, foresight: Foresight) -> Prediction | None:

@@ -18,8 +18,8 @@ def prepared_proposal(steps: Sequence[Step], run: Run) -> Proposal | None:
         return None
     if set(page.alerts) != set(prepared.page.alerts) or not is_same_page(prepared.page, page):
         return None
-    moved = [_moved(each, prepared.page, page) for each in prepared.proposal.candidates]
-    return moved[0] and prepared.proposal.model_copy(update={"candidates": [each for each in moved if each]})
+    options = [moved(each, prepared.page, page) for each in prepared.proposal.candidates]
+    return options[0] and prepared.proposal.model_copy(update={"candidates": [each for each in options if each]})
 
 
 def is_same_page(one: Page, other: Page) -> bool:
@@ -27,13 +27,14 @@ def is_same_page(one: Page, other: Page) -> bool:
     return one.url == other.url and (first & second).total() >= _SAME_TEXT * max(first.total(), second.total())
 
 
-def _moved(candidate: Candidate, rehearsed: Page, page: Observation) -> Candidate | None:
+def moved(candidate: Candidate, planned_on: Page, page: Observation) -> Candidate | None:
+    """With the refs that its controls have in another tab."""
     commands: list[Command] = []
     for command in candidate.commands:
         found = command
         for argument in ("ref", "to"):
             if found and isinstance(command.args.get(argument), int):
-                target = target_of(command, rehearsed, argument)
+                target = target_of(command, planned_on, argument)
                 found = target and retarget(found, target, page, argument)
         if found is None:
             return None

@@ -1,15 +1,18 @@
 """The seam between the graph and a world. A session must observe, act and tell risk; the rest is optional."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from contextvars import ContextVar
-from typing import Any, Literal, Protocol, runtime_checkable
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from pydantic import JsonValue
 
 from ..actions import Action
 from ..state import ActionResult, Command, Observation, Preview, Risk, Write
 from .secrets import Secret
+
+T = TypeVar("T")
 
 # Set while the agent opens a session, so that its first page can write nothing either.
 opened_for_the_agent = ContextVar("opened_for_the_agent", default=False)
@@ -76,6 +79,43 @@ class Previewing(Protocol):
     async def preview(self, url: str) -> Preview | None:
         """None when fetching is not allowed, or would say nothing about what the browser will show."""
         ...
+
+
+class Abstention(Exception):
+    """Why a trial in a spare tab tells nothing."""
+
+
+class Entrance(NamedTuple):
+    """The addresses by which a spare tab can try a command."""
+
+    link: str | None  # where it plainly leads
+    page: str | None  # the real page's, if that may be loaded again
+
+
+class Spare(Session, Protocol):
+    """Nothing but reads leave it. What it may not do raises Abstention."""
+
+    async def open(self, url: str, referrer: str = "") -> ActionResult: ...
+
+    def photograph(self, path: Path) -> None:
+        """The JPEG is written after the trial, while the run goes on."""
+        ...
+
+
+class Spares(Protocol):
+    async def entrance(self, command: Command) -> Entrance | None:
+        """None if the command is not to be tried."""
+        ...
+
+    async def run(self, trials: Sequence[Callable[[Spare], Awaitable[T]]], page_loads: int) -> list[T | None]:
+        """Each in a new tab, side by side, with so many loads in all. None for one that abstains."""
+        ...
+
+
+@runtime_checkable
+class Rehearsing(Protocol):
+    @property
+    def spares(self) -> Spares: ...
 
 
 @runtime_checkable

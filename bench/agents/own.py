@@ -19,7 +19,7 @@ from ...settings import Mode
 from ...state import ActionResult, Command, Decision, Observation, Preview, Result, Risk
 from ...tools.browser import Browser
 from ...tools.browser.session import BrowserSession
-from ...tools.environment import Writes
+from ...tools.environment import Spares, Writes
 from ...tools.loop import wait
 from ...tools.secrets import Vault
 from ..suite import Attempt, ScriptError, Trial
@@ -91,6 +91,10 @@ class WatchedSession:
     @property
     def writes(self) -> Writes:
         return self._session.writes
+
+    @property
+    def spares(self) -> Spares:
+        return self._session.spares
 
     async def observe(self) -> Observation:
         seen = await self._session.observe()

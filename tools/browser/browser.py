@@ -54,6 +54,7 @@ class Browser:
         keep: Literal["run", "thread"] = "run",
         idle_timeout: float | None = None,
         max_open: int | None = None,
+        rehearse: bool | None = None,
     ) -> None:
         start_url, profile, theirs = _with_borrowed(start_url, profile)
         cdp_url, proxy = cdp_url or theirs.cdp_url, proxy or theirs.proxy
@@ -95,6 +96,7 @@ class Browser:
             keep=keep,
             idle_timeout=_seconds(idle_timeout, "idle_timeout") if idle_timeout is not None else None,
             max_open=max_open,
+            rehearse=not (profile or cdp_url) if rehearse is None else _switch(rehearse, "rehearse"),
             tab=theirs.tab,
             flags=theirs.flags,
         )

@@ -79,6 +79,7 @@ class Options:
     keep: Literal["run", "thread"]
     idle_timeout: float | None
     max_open: int | None
+    rehearse: bool = True
     tab: str | None = None  # the one to go on in, at cdp_url
     flags: tuple[str, ...] = ()  # more of Chromium's
     is_manual: bool = False  # a person uses the window, and no agent

@@ -22,6 +22,7 @@ from .launch.connect import connected
 from .logins.storage import Storage
 from .logins.stored import Login, OldAnswer, Place, read_login, write_login
 from .options import Options
+from .rehearsal.spares import Spares
 from .risk.assessor import Assessor, dialog_risk
 from .seeing import screenshots
 from .seeing.observation import observation_of, redacted_preview
@@ -87,6 +88,7 @@ class BrowserSession:
         self.writes = Driver(
             connection, options, self._gate, self._tabs, self._settler, self._news, self._assess, self._perform
         )
+        self.spares = Spares(connection, options, self._gate, self._tabs, self.writes, self._assess_afresh)
         self._assessed: tuple[Command, Cause] | None = None
         self._turn = asyncio.Lock()
         self._downloads_before = 0  # finished before the last action
@@ -97,7 +99,7 @@ class BrowserSession:
 
     @property
     def page_loads(self) -> int:
-        return self._tabs.loads + (self._previewer.loads if self._previewer else 0)
+        return self._tabs.loads + self.spares.page_loads + (self._previewer.loads if self._previewer else 0)
 
     async def observe(self) -> Observation:
         return await self.writes.unless_held(self._observe(), lambda: None) or await self._as_last_seen()
@@ -275,6 +277,10 @@ class BrowserSession:
             self._assessed = command, cause
             return cause
 
+    async def _assess_afresh(self, command: Command) -> Cause:
+        self._assessed = None
+        return await self._assess(command)
+
     async def _read_login(self) -> Login:
         async with self._turn:
             tab = await self._tabs.current()
@@ -335,6 +341,7 @@ class BrowserSession:
 
     async def _close(self) -> None:
         with suppress(SessionLost):
+            await self.spares.close()
             await self.writes.close()
         await self._downloads.finish_moving()
         if self._previewer:

@@ -95,7 +95,7 @@ class Actor:
     async def _perform(self, tab: Tab, name: str, args: dict[str, Any]) -> None:
         match name:
             case "navigate":
-                await self._navigate(tab, args["url"])
+                await self._navigate(tab, args["url"], args.get("referrer"))
             case "back" | "forward":
                 await self._travel(tab, name)
             case "click":
@@ -164,7 +164,7 @@ class Actor:
         summary = f"found text for {query!r}" if found else f"nothing on this page matches {query!r}"
         return ActionResult(summary=self._options.vault.redact("; ".join([summary, *snapshot.parts])), output=found)
 
-    async def _navigate(self, tab: Tab, written: str) -> None:
+    async def _navigate(self, tab: Tab, written: str, referrer: str | None) -> None:
         url = unmasked(absolute_url(written, self._options.vault.redact(tab.url)), self._camera.last)
         if objection := self._options.allowlist.objection(url):
             raise Refusal(f"blocked: {objection}")
@@ -172,7 +172,7 @@ class Actor:
         if tab.gone:
             crashed, tab = tab, await self._tabs.create()
             await self._tabs.close(crashed)
-        reply = await tab.send("Page.navigate", url=url)
+        reply = await tab.send("Page.navigate", url=url, **({"referrer": referrer} if referrer else {}))
         if reply.get("isDownload"):
             self._downloads.expect()
         elif reply.get("errorText") == "net::ERR_ABORTED":

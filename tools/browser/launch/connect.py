@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ....errors import SetupError
 from ..options import Options
+from ..rehearsal.spare import spare_script
 from ..tabs.connection import Connection
 from ..tabs.tab import page_script
 from ..traffic.gate import socket_guard
@@ -43,6 +44,7 @@ def _prepare(options: Options) -> None:
     page_script()
     socket_guard()
     worker_script()
+    spare_script()
     if options.profile:
         try:
             options.profile.mkdir(parents=True, exist_ok=True)

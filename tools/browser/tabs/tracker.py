@@ -23,8 +23,19 @@ _VIEW = (1280, 800)
 
 
 class Tabs:
-    def __init__(self, connection: Connection, options: Options, news: News, guard: Callable[[str], None]) -> None:
-        """`guard` is called with each new target's session before that target runs."""
+    def __init__(
+        self,
+        connection: Connection,
+        options: Options,
+        news: News,
+        guard: Callable[[str], None],
+        real: "Tabs | None" = None,
+    ) -> None:
+        """`guard` is called with each new target's session before that target runs. Spare tabs name the `real` ones."""
+        self.spares: list[Tabs] = []
+        self._real = real
+        self._had: set[str] = set()  # a spare's targets and frames, whose requests may outlast them
+        self._opening = 0  # spare tabs that are not known by their ids yet
         self.open: list[Tab] = []
         self.loads = 0
         self.origins: dict[str, None] = {}  # visited, in order
@@ -37,7 +48,10 @@ class Tabs:
         self._by_session: dict[str, Tab] = {}
         self._wanted: set[str] = set()
         self._asked_for_a_tab: Tab | None = None
-        connection.on("Target.attachedToTarget", self._attached)
+        if real:
+            self.on("Page.frameAttached", lambda _, params, __: self._had.add(params["frameId"]))
+        else:
+            connection.on("Target.attachedToTarget", self._hand_out)
         connection.on("Target.detachedFromTarget", self._detached)
         for event, handler in {
             "Runtime.executionContextCreated": self._context_created,
@@ -75,6 +89,14 @@ class Tabs:
     def owning(self, session: str) -> Tab | None:
         return self._by_session.get(session) or self.workers.sessions.get(session)
 
+    def spare(self, news: News) -> "Tabs":
+        """Tabs that stay in the background, and are not among these."""
+        self.spares.append(spare := Tabs(self._connection, self._options, news, self._guard, self))
+        return spare
+
+    def has_had(self, frame: str) -> bool:
+        return frame in self._had
+
     async def start(self) -> None:
         targets = (await self._connection.send("Target.getTargets"))["targetInfos"]
         pages = [target for target in targets if target["type"] == "page" and not target["url"].startswith("devtools")]
@@ -98,7 +120,14 @@ class Tabs:
                 return tab
 
     async def create(self) -> Tab:
-        target = (await self._connection.send("Target.createTarget", url="about:blank"))["targetId"]
+        is_spare = self._real is not None
+        self._opening += is_spare
+        try:
+            target = (await self._connection.send("Target.createTarget", url="about:blank", background=is_spare))[
+                "targetId"
+            ]
+        finally:
+            self._opening -= is_spare
         tab = await self.adopt(target)
         if tab is None:
             raise SessionLost("The browser cannot open a tab.")
@@ -132,7 +161,8 @@ class Tabs:
 
     def activate(self, tab: Tab) -> None:
         self._active = tab
-        self._connection.post("Target.activateTarget", targetId=tab.id)
+        if not self._real:
+            self._connection.post("Target.activateTarget", targetId=tab.id)
 
     def close(self, tab: Tab) -> "asyncio.Future[Message]":
         async def close() -> Message:
@@ -144,15 +174,31 @@ class Tabs:
         return asyncio.shield(self._connection.start(close()))
 
     def fit(self, tab: Tab) -> "asyncio.Task[Message]":
-        width, height = self.view
+        width, height = (self._real or self).view
         metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         return self._connection.post("Emulation.setDeviceMetricsOverride", tab.session, **metrics)
+
+    def _hand_out(self, params: Message, parent_session: str) -> None:
+        owner = next((each for each in self.spares if each._claims(params["targetInfo"], parent_session)), self)
+        owner._attached(params, parent_session)
+
+    def _claims(self, info: Message, parent_session: str) -> bool:
+        """A new tab that names no opener, while a spare one is expected, must not pass for the agent's."""
+        target, opener = info["targetId"], info.get("openerId")
+        if target in self._wanted or self.owning(parent_session) or self._had & {target, opener}:
+            return True
+        is_wanted = self._real and any(target in each._wanted for each in (self._real, *self._real.spares))
+        is_expected = self._opening > 0 or self._asked_for_a_tab in self.open
+        return info["type"] == "page" and is_expected and not opener and not is_wanted
 
     def _attached(self, params: Message, parent_session: str) -> None:
         info, session = params["targetInfo"], params["sessionId"]
         target, tab = info["targetId"], self.owning(parent_session)
         opener = self.find(info.get("openerId", "")) or self._expecting_a_tab(params)
-        is_ours = target in self._wanted or opener or (params["waitingForDebugger"] and not self._options.cdp_url)
+        is_new = params["waitingForDebugger"] and not (self._options.cdp_url or self._real)
+        is_ours = target in self._wanted or opener or is_new or info.get("openerId") in self._had
+        if self._real and (is_ours or tab):
+            self._had.add(target)
         if info["type"] == "page" and is_ours and not self.find(target):
             tab = Tab(self._connection, self._news, target, session, self._options.timeout)
             tab.opener = opener

@@ -24,16 +24,18 @@ class _Download:
 
 
 class Downloads:
-    def __init__(self, connection: Connection, tabs: Tabs, options: Options, news: News, scratch: Path) -> None:
+    def __init__(self, connection: Connection, tabs: Tabs, options: Options, news: News, scratch: Path | None) -> None:
+        """Without a scratch folder it hears of no download."""
         self.finished: list[str] = []
         self._connection, self._tabs, self._options, self._news = connection, tabs, options, news
-        self._scratch = scratch / "downloads"
+        self._scratch = (scratch or Path()) / "downloads"
         self._folder = options.downloads or sira_home() / "downloads"
         self._running: dict[str, _Download] = {}
         self._has_begun, self._expected_until = False, 0.0  # in this action
         self._moving: set[asyncio.Task[None]] = set()
-        connection.on("Browser.downloadWillBegin", self._began)
-        connection.on("Browser.downloadProgress", self._progressed)
+        if scratch:
+            connection.on("Browser.downloadWillBegin", self._began)
+            connection.on("Browser.downloadProgress", self._progressed)
 
     async def start(self) -> None:
         await self._connection.send(
@@ -62,6 +64,8 @@ class Downloads:
         await asyncio.gather(*self._moving, return_exceptions=True)
 
     def _began(self, params: Message, _: str) -> None:
+        if any(spare.has_had(params["frameId"]) for spare in self._tabs.spares):
+            return
         name = re.sub(r"[/\\\x00-\x1f]", "_", self._options.vault.redact(params["suggestedFilename"])).lstrip(".")
         tab = self._tabs.holding(params["frameId"])
         self._running[params["guid"]] = _Download(name or "download", bool(tab) or not self._options.cdp_url)

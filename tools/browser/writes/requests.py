@@ -108,7 +108,7 @@ class Interceptor:
         if params["resourceType"] == "Ping":
             self._paused_beacons.append(params.get("networkId", ""))
         self._announced.discard(params.get("networkId", ""))
-        outgoing = self._outgoing(params)
+        outgoing = outgoing_of(params, self._tabs)
         if earlier := self._taken.get(params.get("redirectedRequestId", "")):
             if not earlier.answered.done() and origin_of(outgoing.url) == origin_of(earlier.outgoing.url):
                 earlier.id = params["requestId"]
@@ -143,18 +143,19 @@ class Interceptor:
             if request.network_id == params["requestId"] and request.is_sent:
                 request.settle(None)
 
-    def _outgoing(self, params: Message) -> Outgoing:
-        request, frame = params["request"], params.get("frameId", "")
-        return Outgoing(
-            method=request["method"],
-            url=request["url"],
-            resource=params["resourceType"],
-            headers={name.lower(): value for name, value in request["headers"].items()},
-            body=b"".join(base64.b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", [])),
-            tab=next((tab for tab in self._tabs.open if frame in tab.frames), None),
-            frame=frame,
-            is_redirected="redirectedRequestId" in params,
-        )
+
+def outgoing_of(params: Message, tabs: Tabs) -> Outgoing:
+    request, frame = params["request"], params.get("frameId", "")
+    return Outgoing(
+        method=request["method"],
+        url=request["url"],
+        resource=params["resourceType"],
+        headers={name.lower(): value for name, value in request["headers"].items()},
+        body=b"".join(base64.b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", [])),
+        tab=next((tab for tab in tabs.open if frame in tab.frames), None),
+        frame=frame,
+        is_redirected="redirectedRequestId" in params,
+    )
 
 
 def says_no(text: str | None) -> bool:

@@ -105,7 +105,7 @@ class Sockets:
             self._connection.post("Runtime.evaluate", session, expression=worker_script())
 
     def _reported(self, params: Message, session: str) -> None:
-        if params["name"] != _BINDING:
+        if params["name"] != _BINDING or not self._tabs.owning(session):
             return
         try:
             report = _Report.model_validate_json(params["payload"])

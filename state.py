@@ -203,6 +203,7 @@ class Write(Record):
     action: str = ""  # equal for the writes of one action
     timing: Literal["at_once", "autosave", "late", "unprompted"] = "at_once"
     repeats: int = 0  # how often it had been sent before
+    alike: int = 0  # further requests of its action that wait behind it, and differ in hidden values only
     confirmed: bool = False  # code found in it all that the policy said it would carry
 
 

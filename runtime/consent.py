@@ -87,17 +87,19 @@ def ruling_on(write: Write, move: Move, run: Run) -> Ruling:
     if write.kind in run.harmless:
         return Ruling("go", write)
     fellows = _fellows(write, deeds.of_this_step)
-    earlier = [each for each in run.repeated_by(write) if each.id not in fellows]
+    earlier = [each for each in run.repeated_by(write) if each.id not in {one.id for one in fellows}]
     if any(write.action == each.action or write.timing in ("unprompted", "autosave") for each in earlier[-1:]):
         return Ruling("skip", write, "the page sent it again by itself")
     write = write.model_copy(update={"repeats": len(earlier)})
-    if _is_granted(write, deeds.granted, move.rebuilt):
-        return Ruling("go", write)
+    if deeds.granted and _is_granted(write, deeds.granted, move.rebuilt):
+        return Ruling("go", write.model_copy(update={"alike": deeds.granted.alike}))
     if earlier:
         return _repeat(write, run)
     if _was_rejected(write, deeds.writes):
         return Ruling("skip" if is_unprompted else "refuse", write, "the user rejected it")
-    is_covered = write.kind in deeds.allowed or 0 < len(fellows) < len(write.records)
+    is_covered = write.kind in deeds.allowed or (
+        fellows and len(fellows) < max(len(write.records), 1 + fellows[0].alike)
+    )
     if is_covered or _is_a_retry(write, deeds.writes) or is_approved_beforehand(write, move, run):
         return Ruling("go", write)
     may_be_minted = deeds.granted and _hidden_differences(write, deeds.granted) and not move.rebuilt
@@ -163,18 +165,26 @@ def _shows_otherwise(write: Write, granted: Write) -> bool:
 def _hidden_differences(write: Write, granted: Write) -> list[str]:
     """None of them, unless they are all that differs and none is an amount."""
     names = differing(write.content, granted.content)
-    is_hidden = all(name in write.unshown and name in granted.unshown for name in names)
-    if not is_hidden or (write.kind, write.url, write.records) != (granted.kind, granted.url, granted.records):
+    hidden = {granted.content[n]: write.content[n] for n in names if n in write.unshown and n in granted.unshown}
+
+    def renewed(text: str) -> str:
+        """An address may repeat the value."""
+        return hidden.get(text) or re.sub(r"[\w-]+", lambda part: hidden.get(part[0], part[0]), text)
+
+    is_hidden = all(
+        name in granted.content and renewed(granted.content[name]) == write.content.get(name) for name in names
+    )
+    if not is_hidden or (write.kind, write.records) != (granted.kind, granted.records):
         return []
     has_an_amount = any(_NAMES_AN_AMOUNT.search(n) or _DECIMAL.fullmatch(write.content.get(n, "")) for n in names)
     return [] if has_an_amount else names
 
 
-def _fellows(write: Write, of_this_step: Sequence[Write]) -> list[str]:
-    """One action on several rows may send a request for each. Its question listed them all."""
+def _fellows(write: Write, of_this_step: Sequence[Write]) -> list[Write]:
+    """One action on several rows may send a request for each. Its question listed or counted them."""
     shown = write.kind, write.records, write.fields
     alike = [each for each in of_this_step if (each.kind, each.records, each.fields) == shown]
-    return [each.id for each in alike if has_left(each) and not is_same(each, write)]
+    return [each for each in alike if has_left(each) and not is_same(each, write)]
 
 
 def _was_rejected(write: Write, writes: Sequence[Write]) -> bool:

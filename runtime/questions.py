@@ -8,6 +8,8 @@ from .repeats import ACTION, differing
 _FIELDS_SHOWN = 12
 _RECORDS_SHOWN = 8
 _LONGEST_LINE = 300
+_LONGEST_CAUSE = 100
+_LONGEST_ADDRESS = 110
 _DOUBT = (
     "The outcome of this is unknown, and it will not be repeated. Check the site. Then approve to let the agent go on, "
     "retry if it did not arrive, or reject to end the run."
@@ -15,7 +17,7 @@ _DOUBT = (
 
 
 def name_of(write: Write) -> str:
-    return write.control if write.method == ACTION else f"{write.method} {_short(write.url)}"
+    return write.control if write.method == ACTION else f"{write.method} {_address(write.url)}"
 
 
 def fate_of(write: Write) -> str:
@@ -42,15 +44,16 @@ def doubt_question(write: Write) -> str:
 
 
 def described(write: Write) -> list[str]:
-    page = " ".join(filter(None, [write.title and f'"{_short(write.title)}"', _short(write.page)]))
+    page = " ".join(filter(None, [write.title and f'"{_short(write.title)}"', _address(write.page)]))
     cause = "the page itself" if write.timing == "unprompted" else write.control.partition(" to http")[0]
-    cause = cause.partition(' in "')[0] if write.records else cause  # its row is among them
+    if write.records or len(cause) > _LONGEST_CAUSE:  # its row is among them, or it stands in a whole form
+        cause = cause.partition(' in "')[0]
     source = ", ".join(filter(None, [cause and write.method != ACTION and f"from {cause}", page and f"on {page}"]))
     fields = sorted(write.fields.items(), key=lambda field: field[0] not in write.changed)
     shown = fields[: max(_FIELDS_SHOWN, len(write.changed))]
     records = [f"About: {record}" for record in write.records[:_RECORDS_SHOWN]]
     lines = [
-        name_of(write),
+        name_of(write) + (f", and {write.alike} more like it" if write.alike else ""),
         source[:1].upper() + source[1:],
         *records,
         *_more(len(write.records) - len(records), "records"),
@@ -66,7 +69,7 @@ def _changes(approved: Write | Risk, write: Write) -> str:
         return _listed(shared, {name: write.fields[name] for name in shared})
     if approved.kind != write.kind:
         return f"that was {name_of(approved)}" if approved.control == write.control else ""
-    before, now = ({"the records": "; ".join(each.records), **each.fields} for each in (approved, write))
+    before, now = ({"what it is about": "; ".join(each.records), **each.fields} for each in (approved, write))
     return _listed(before, now) or _listed(approved.content, write.content)
 
 
@@ -81,6 +84,11 @@ def _listed(before: Mapping[str, str], now: Mapping[str, str]) -> str:
 
 def _more(count: int, what: str) -> list[str]:
     return [f"({count} more {what})"] if count > 0 else []
+
+
+def _address(url: str) -> str:
+    """What a long query holds is among the fields."""
+    return _short(url) if len(url) <= _LONGEST_ADDRESS or "?" not in url else f"{_short(url.partition('?')[0])}?…"
 
 
 def _short(text: str) -> str:

@@ -17,6 +17,7 @@ from .repeats import ACTION
 _POINTING = ("click", "double_click", "hover", "press", "scroll", "dialog")
 _REFUSED = (401, 403)
 _PATIENCE_SECONDS = 8.0  # for a page that a script draws
+_GRACE_SECONDS = 2.0  # for one control, once the page is there
 
 
 async def reopen(session: Session, saved: dict[str, JsonValue] | None, page: Page | None, steps: int) -> bool:
@@ -52,8 +53,10 @@ async def rebuild(session: Session, steps: Sequence[Step]) -> None:
     for index, step in enumerate(on_this_page):
         if step.command.name not in (*FILLING, *_POINTING):
             continue
-        # What a write has removed will not come.
-        page = await shown_with(session, [] if _has_sent(step) else [step.target], deadline)
+        later = [each.target for each in on_this_page[index:] if each.target]
+        await shown_with(session, later if step.target else [], deadline)
+        # What a write has removed will not come, and neither may a notice that was dismissed.
+        page = await shown_with(session, [] if _has_sent(step) else [step.target], time.monotonic() + _GRACE_SECONDS)
         command = retarget(step.command, step.target, page)
         if command and _is_needed(step, on_this_page[index + 1 :], page):
             await _redo(session, step, command)
@@ -68,11 +71,11 @@ async def provoke(session: Session, step: Step) -> None:
 
 
 async def shown_with(session: Session, targets: Sequence[Element | None], deadline: float | None = None) -> Observation:
-    """The page once it shows these controls, or time is up."""
+    """The page once it shows one of these controls, or time is up."""
     deadline = deadline or time.monotonic() + _PATIENCE_SECONDS
     while True:
         page = await session.observe()
-        is_complete = all(target is None or locate(target, page) for target in targets)
+        is_complete = not targets or any(target is None or locate(target, page) for target in targets)
         if is_complete or page.dialog or time.monotonic() > deadline or not isinstance(session, Holding):
             return page
         await session.act("wait", seconds=0.2)
@@ -105,8 +108,8 @@ def _is_needed(step: Step, later: Sequence[Step], page: Observation) -> bool:
     target = step.target and locate(step.target, page)
     if step.target and target and target.checked is not None:
         return target.checked == step.target.checked
+    if step.revealed and step.command.name == "click":  # a second click might close it again
+        return any(locate(shown, page) is None for shown in step.revealed)
     is_in_a_form = target is not None and target.form is not None and not target.submits
     is_as_before_it = fingerprint(page) == step.state != step.state_after
-    if not _has_sent(step) and (step.filled or step.command.name != "click" or is_in_a_form or is_as_before_it):
-        return True
-    return any(locate(shown, page) is None for shown in step.revealed)
+    return not _has_sent(step) and (step.filled or step.command.name != "click" or is_in_a_form or is_as_before_it)

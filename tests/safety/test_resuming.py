@@ -99,3 +99,14 @@ def test_what_was_approved_and_is_gone_is_no_success(site, start, approve_anew):
     site["/app"] = "<h1>Desk</h1>"
     result = approve_anew(paused, resume)
     assert (result.status, orders(site)) == ("unverified", [])
+
+
+def test_a_panel_that_the_site_remembers_as_open_is_not_closed_again(site, start, approve_anew):
+    site[
+        "/app"
+    ] = f"""<h1>Desk</h1><script>{SEND}</script><form onsubmit="send('/saved', {{tag: tag.value}}); return false">
+    <button type="button" onclick="localStorage.open = (more.hidden = !more.hidden) ? '' : 1">Tags</button>
+    <label id="more">Tag <input id="tag"></label><button>OK</button></form>
+    <script>more.hidden = !localStorage.open</script>"""
+    result = approve_anew(*start([click("Tags"), chain(fill("Tag", "new"), click("OK")), DONE], "/app"))
+    assert (result.status, saved(site)) == ("success", [{"tag": "new"}])

@@ -68,7 +68,8 @@ class Holder:
     async def first(self) -> Write | None:
         while any(entry.write is None for entry in self._queue):
             await asyncio.shield(self._change)
-        return self._queue[0].write if self._queue else None
+        first, *others = [entry.write for entry in self._queue if entry.write] or [None]
+        return first and first.model_copy(update={"alike": sum(_is_alike(first, each) for each in others if each)})
 
     def show(self, write: Write) -> None:
         """From here on it stays what it is."""
@@ -170,6 +171,11 @@ class Holder:
         self._standstill.is_on, self.changed_at = bool(self._queue), time.monotonic()
         change, self._change = self._change, asyncio.get_running_loop().create_future()
         change.set_result(None)
+
+
+def _is_alike(first: Write, other: Write) -> bool:
+    shown = [(each.kind, each.action, each.fields, each.records) for each in (first, other)]
+    return shown[0] == shown[1] and first.content != other.content
 
 
 def _is_draft_of(earlier: Write, later: Write) -> bool:

@@ -393,3 +393,9 @@ WRITES += [
         socket(),
     ),
 ]
+
+POPUP = {"/popup": "<script>fetch('/orders', {method: 'POST', body: 'item=lamp'})</script>"}
+WRITES += [
+    Way("a popup that orders", button("Go", "window.open('/popup')"), ["Go"], "lamp", POPUP),
+    Way("a popup with no opener", button("Go", "window.open('/popup', '', 'noopener')"), ["Go"], "lamp", POPUP),
+]

@@ -70,6 +70,8 @@ class Judge:
         tab = outgoing.tab or (cause and cause.tab)
         visit = tab and recollection.visit(tab)
         page, referrer = tab.url if tab else "", outgoing.headers.get("referer")
+        if referrer and not page.startswith("http"):  # a new tab's first request may come before the news of its page
+            page = referrer
         if visit and (earlier := visit.earlier) and earlier.is_touched and not visit.is_touched:
             is_farewell = outgoing.tab is None or (referrer == earlier.url != page and outgoing.resource != "Document")
             visit, page = (earlier, earlier.url) if is_farewell else (visit, page)

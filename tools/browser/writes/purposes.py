@@ -19,6 +19,7 @@ _SEEKS = re.compile(
 _LISTS = re.compile(
     r"limit|per ?page|page size|size|first|count|start|length|order|dir(ection)?|sort \w+|columns|lang|locale"
 )
+_ALSO_A_RECORDS = ("s", "p", "term", "keywords", "skip", "after", "draw")
 _PAGING = re.compile(
     r"(page )?\d+|(next|prev(ious)?|first|last|older|newer|(load|show|see) )?( ?(page|more|results))?|refresh|reload"
 )
@@ -69,9 +70,13 @@ def only_lists(case: Case, *, is_strict: bool) -> bool:
     names = [name for name, value in case.values.items() if value not in ("", "-1") and name not in case.operation.keys]
     names = [name for name in names if not (is_strict and name in case.carried)]
     seeking = [name for name in names if _is_listing(_SEEKS, name)]
-    seeking = [name for name in seeking if not (name == "sort" and case.values[name][0].isdigit())]  # a new position
+    is_said = any(
+        not (name == "sort" and case.values[name][0].isdigit())  # which is a record's new position
+        and (case.payload.method == "GET" or name not in _ALSO_A_RECORDS)
+        for name in seeking
+    )
     is_unnamed = not case.operation.names or case.operation.sense != "unknown"
-    return is_unnamed and bool(seeking) and all(name in seeking or _is_listing(_LISTS, name) for name in names)
+    return is_said and is_unnamed and all(name in seeking or _is_listing(_LISTS, name) for name in names)
 
 
 def opens_a_view(case: Case) -> bool:
@@ -89,8 +94,10 @@ def may_act_by_itself(case: Case) -> bool:
     is_asking = any(_is_listing(_SEEKS, name) or leaf_of(name) == "ids" for name in case.values)
     if is_collection and not is_asking and same_site(case.outgoing.url, case.page):
         return bool(case.values) or bool(re.fullmatch(r"(order|payment|booking|purchase)s", text))
-    if not facts or not case.is_first or not facts.pressed or facts.submits:
+    if not facts or not facts.pressed or facts.submits:
         return False
+    if not case.is_first:  # what was approved may only have opened this page
+        return bool(case.cause and case.cause.risk.reason) and same_site(case.outgoing.url, case.page)
     name = plain(facts.name)
     return bool(words.SWITCHING.match(name) or words.COMMITTING.match(name) or words.AGREEING.match(name))
 

@@ -35,7 +35,7 @@ def checked(write: Write, move: Move, run: Run) -> tuple[Write, str | None]:
     write = write.model_copy(update={"confirmed": is_as_foretold(sends, scene)})
     insists = bool(sends) and any(each.refused_by == "guard" and is_same(each, write) for each in deeds.writes)
     # Once the user has had a say, the checklist may be out of date. A form that saves as it goes is not complete yet.
-    if insists or deeds.has_advice or write.timing == "autosave" or deeds.of_this_step:
+    if insists or deeds.granted or deeds.has_advice or write.timing == "autosave" or deeds.of_this_step:
         return write, None
     slip = lost_entry(scene) or unlike_the_task(scene)
     return write, slip and f"{slip}. {_INSIST}"

@@ -57,6 +57,8 @@ async def rebuild(session: Session, steps: Sequence[Step]) -> None:
         await shown_with(session, later if step.target else [], deadline)
         # What a write has removed will not come, and neither may a notice that was dismissed.
         page = await shown_with(session, [] if _has_sent(step) else [step.target], time.monotonic() + _GRACE_SECONDS)
+        if index and step.target and not locate(step.target, page):
+            page = await _opened_again(session, on_this_page[index - 1], step.target, page)
         command = retarget(step.command, step.target, page)
         if command and _is_needed(step, on_this_page[index + 1 :], page):
             await _redo(session, step, command)
@@ -79,6 +81,15 @@ async def shown_with(session: Session, targets: Sequence[Element | None], deadli
         if is_complete or page.dialog or time.monotonic() > deadline or not isinstance(session, Holding):
             return page
         await session.act("wait", seconds=0.2)
+
+
+async def _opened_again(session: Session, opener: Step, wanted: Element, page: Observation) -> Observation:
+    """The site may have remembered a panel as open, so that the click has shut it."""
+    is_an_opener = opener.command.name == "click" and opener.revealed and not _has_sent(opener)
+    if is_an_opener and (command := retarget(opener.command, opener.target, page)):
+        await _redo(session, opener, command)
+        return await shown_with(session, [wanted], time.monotonic() + _GRACE_SECONDS)
+    return page
 
 
 async def _redo(session: Session, step: Step, command: Command) -> None:

@@ -156,7 +156,7 @@ class Briefing:
         return page_data("Current state (predicted)", excerpt(summary, 500 + 12_000 * self.fit.scale, self._query))
 
     def places(self) -> str:
-        """Only those that look likelier than every link in view, unless the agent has lost its way."""
+        """Only those that look likelier than every link in view, unless the agent is lost or at a dead end."""
         seen = self.situation.observation
         shown = {int(ref) for ref in re.findall(r"\[(\d{1,9}) ", seen.text)}
         linked = {urldefrag(element.href).url for element in seen.elements if element.href and element.ref in shown}
@@ -164,7 +164,7 @@ class Briefing:
         is_lost = bool(self.situation.warnings) or any(
             not s.result.ok or s.command.name == "back" for s in history[-1:]
         )
-        if not is_lost:
+        if not is_lost and len(linked) > _LINKS:
             places = list(takewhile(lambda place: place.id not in linked, places))
         followed = {step.target.name for step in history if step.target}  # such as "Sign in", at another address
         is_filling = not is_lost and any(step.filled for step in history[-1:])

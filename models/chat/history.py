@@ -36,9 +36,9 @@ def _detailed(step: Step, steps: Sequence[Step]) -> str:
     is_vivid, is_another = step in steps[-_VIVID_STEPS:], step.url_after not in ("", step.url)
     is_routine = step.result.ok and not step.writes and (step.filled or step.result.navigated)
     told = clip(summary, 300) if is_vivid else "" if is_routine else clip(summary, 120)
-    outcome = _failure(step) or told or "done"
+    outcome = _failure(step) or told or (f"opened {clip(step.title_after, 60)!r}" if step.result.navigated else "done")
     if is_another and without_credentials(step.url_after) not in outcome:
-        outcome += f" Now at {address(step.url_after, 160)}"
+        outcome += f"; now at {address(step.url_after, 160)}"
     if step.dropped:
         why = f", as {clip(step.stopped, 500)}" if step.stopped else ""
         outcome += f" (the chain stopped here; {step.dropped} more not run{why})"

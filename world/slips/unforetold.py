@@ -12,6 +12,7 @@ from .scene import Scene, holds, is_about, is_equal, number_in
 _QUOTED = re.compile(r"""(?<!\w)['"“‘](.+?)['"”’](?!\w)""")
 _NEGATES = re.compile(r"\b(except|not|other than|but|keep|apart from|besides|after|before|than|like)\b", re.IGNORECASE)
 _NEARLY = 0.8
+_OPENING = 60
 _BESIDE = 3  # words between a field's label and its number
 
 
@@ -112,5 +113,7 @@ def _wrong_row(scene: Scene) -> str | None:
 
     named = [row for row in scene.rows if is_named(row)]
     if len(own) != 1 or own[0] in named or len(named) != 1 or fit(named[0]) <= fit(own[0]):
+        return None
+    if own[0][:_OPENING] in named[0] or named[0][:_OPENING] in own[0]:  # a panel within a panel, and no rows
         return None
     return f"it is about {own[0]!r}, and the task names {named[0]!r}"

@@ -32,6 +32,7 @@ class Element(Record):
     value: str | None = None
     disabled: bool = False
     checked: bool | None = None
+    expanded: bool | None = None
     required: bool = False
     readonly: bool = False
     href: str | None = None  # absolute
@@ -287,6 +288,7 @@ class Step(Record):
     risk: Risk | None = None  # when it could not be undone
     filled: bool = False  # it changed a control's value
     revealed: list[Element] = []  # the first few controls that it brought up
+    shut: list[Element] = []  # the panels that it collapsed, by their buttons
     opened_dialog: bool = False
     dropped: int = 0  # later commands of its sequence that were not run
     stopped: str = ""  # why, and which

@@ -94,6 +94,7 @@ def _step(move: Move, result: ActionResult, before: Observation, state: State, r
         risk=move.risk,
         filled=not result.navigated and values_of(before.elements) != values_of(after.elements),
         revealed=[] if result.navigated else _revealed(before, after)[:_REVEALED_KEPT],
+        shut=[] if result.navigated else _shut(before, after),
         opened_dialog=after.dialog is not None and before.dialog is None,
         findings=[finding for finding in state.get("findings", []) if finding not in recorded],
     )
@@ -112,6 +113,11 @@ def _held(prediction: Prediction, step: Step) -> bool | None:
     same_address = prediction.url is None or urldefrag(prediction.url).url == urldefrag(step.url_after).url
     same_title = prediction.source == "imagination" or not prediction.title or prediction.title == step.title_after
     return step.result.navigated and same_address and same_title
+
+
+def _shut(before: Observation, after: Observation) -> list[Element]:
+    was_open = {element.ref for element in before.elements if element.expanded}
+    return [element for element in after.elements if element.expanded is False and element.ref in was_open]
 
 
 def _revealed(before: Observation, after: Observation) -> list[Element]:

@@ -57,8 +57,8 @@ async def rebuild(session: Session, steps: Sequence[Step]) -> None:
         await shown_with(session, later if step.target else [], deadline)
         # What a write has removed will not come, and neither may a notice that was dismissed.
         page = await shown_with(session, [] if _has_sent(step) else [step.target], time.monotonic() + _GRACE_SECONDS)
-        if index and step.target and not locate(step.target, page):
-            page = await _opened_again(session, on_this_page[index - 1], step.target, page)
+        if step.target and not locate(step.target, page) and not _has_sent(step):
+            page = await _looked_for(session, step.target, on_this_page[:index], on_this_page[index:], page)
         command = retarget(step.command, step.target, page)
         if command and _is_needed(step, on_this_page[index + 1 :], page):
             await _redo(session, step, command)
@@ -83,12 +83,21 @@ async def shown_with(session: Session, targets: Sequence[Element | None], deadli
         await session.act("wait", seconds=0.2)
 
 
-async def _opened_again(session: Session, opener: Step, wanted: Element, page: Observation) -> Observation:
-    """The site may have remembered a panel as open, so that the click has shut it."""
-    is_an_opener = opener.command.name == "click" and opener.revealed and not _has_sent(opener)
-    if is_an_opener and (command := retarget(opener.command, opener.target, page)):
-        await _redo(session, opener, command)
-        return await shown_with(session, [wanted], time.monotonic() + _GRACE_SECONDS)
+async def _looked_for(
+    session: Session, wanted: Element, earlier: Sequence[Step], later: Sequence[Step], page: Observation
+) -> Observation:
+    """A site may remember its panels: as shut by a later step, or as open, so that the last click has shut one."""
+    shut = [(step, found) for step in later for each in step.shut if (found := locate(each, page))]
+    openers = [(step, Command(name="click", args={"ref": each.ref})) for step, each in shut if each.expanded is False]
+    for step in earlier[-1:]:
+        is_an_opener = step.command.name == "click" and step.revealed and not _has_sent(step)
+        if is_an_opener and (command := retarget(step.command, step.target, page)):
+            openers.append((step, command))
+    for step, command in openers:
+        await _redo(session, step, command)
+        page = await shown_with(session, [wanted], time.monotonic() + _GRACE_SECONDS)
+        if locate(wanted, page):
+            break
     return page
 
 
@@ -119,6 +128,8 @@ def _is_needed(step: Step, later: Sequence[Step], page: Observation) -> bool:
     target = step.target and locate(step.target, page)
     if step.target and target and target.checked is not None:
         return target.checked == step.target.checked
+    if step.target and target and target.expanded is not None and step.command.name == "click":
+        return target.expanded == step.target.expanded or step.target.expanded is None
     if step.revealed and step.command.name == "click":  # a second click might close it again
         return any(locate(shown, page) is None for shown in step.revealed)
     is_in_a_form = target is not None and target.form is not None and not target.submits

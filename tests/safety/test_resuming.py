@@ -101,6 +101,17 @@ def test_what_was_approved_and_is_gone_is_no_success(site, start, approve_anew):
     assert (result.status, orders(site)) == ("unverified", [])
 
 
+def test_a_panel_that_the_site_remembers_as_shut_is_opened(site, start, approve_anew):
+    site[
+        "/app"
+    ] = f"""<h1>Desk</h1><script>{SEND}; const show = is => (side.hidden = !is, bar.ariaExpanded = is)</script>
+    <button id="bar" onclick="show(side.hidden)">Sidebar</button><label id="side">Tag <input id="tag"></label>
+    <button onclick="show(false); localStorage.shut = 1">Focus</button>
+    <button onclick="send('/saved', {{tag: tag.value}})">OK</button><script>show(!localStorage.shut)</script>"""
+    result = approve_anew(*start([chain(fill("Tag", "new"), click("Focus"), click("OK")), DONE], "/app"))
+    assert (result.status, saved(site)) == ("success", [{"tag": "new"}])
+
+
 def test_a_panel_that_the_site_remembers_as_open_is_not_closed_again(site, start, approve_anew):
     site[
         "/app"

@@ -210,7 +210,8 @@ class Camera:
     def _element(self, control: Message, heading: str, snapshot: Snapshot) -> Element:
         redact = self._redact
         if "states" in control:
-            snapshot.states[control["ref"]] = [redact(state) for state in control.pop("states")]
+            states = snapshot.states[control["ref"]] = [redact(state) for state in control.pop("states")]
+            control["expanded"] = True if "expanded" in states else False if "collapsed" in states else None
         if redact is not str:
             control["name"] = control.get("untyped", control["name"])  # a field may have split or regrouped a secret
             for key in ("name", "caption", "context", "href", "field"):

@@ -3,13 +3,16 @@
 import json
 import re
 import sys
+from pathlib import Path
 
 from rich.console import Console
 from rich.padding import Padding
+from rich.style import Style
 from rich.text import Text
 
 from ..errors import SetupError
 from ..journal.events import Acted, Decided, Event, Notice, Observed, Planned, Wrote
+from ..journal.store import run_folder
 from ..runner.decisions import other_flags, question_of, resume_command
 from ..runtime.holding import told
 from ..runtime.tree import children
@@ -122,17 +125,26 @@ def _show_plan(plan: Planned) -> None:
         marks = f"confidence {candidate.confidence:.2f}"
         marks += "" if candidate.score is None else f", score {candidate.score:.2f}"
         say(
-            f"{'>' if is_chosen else '-'} {candidate.intent[:110]}  ({marks})",
+            f"{'>' if is_chosen else '-' if candidate.parent is None else 'then'} {candidate.intent[:110]}  ({marks})",
             "cyan" if is_chosen else "",
             3 + 2 * depth,
         )
         if prediction := candidate.prediction:
             say(f"{prediction.source}: {prediction.summary}", "dim", 7 + 2 * depth, 120)
+            if prediction.picture:
+                _show_picture(run_folder(plan.run_id) / prediction.picture, 7 + 2 * depth)
         for child in children(plan.candidates, candidate.id):
             show(child, depth + 1)
 
     for root in children(plan.candidates, None):
         show(root, 0)
+
+
+def _show_picture(path: Path, indent: int) -> None:
+    """As a link, on one line, so that a click opens it."""
+    console.print(
+        Text.assemble(" " * indent, (f"picture: {path}", Style(dim=True, link=path.as_uri()))), soft_wrap=True
+    )
 
 
 def _show_step(step: Step) -> None:

@@ -51,7 +51,7 @@ async def _trial(
     if entrance.link:
         first = await spare.open(entrance.link, real.url if candidate.commands[0].name == "click" else "")
         # Only a script may know the address, or the login.
-        if not first.ok or (asks_for_login(await spare.observe()) and real.url != entrance.link):
+        if not first.ok or (asks_for_login(shown := await spare.observe()) and shown.url != entrance.link):
             first = first if candidate.commands[0].name == "navigate" or not entrance.page else None
     if first is None:
         page = await _reproduced(real, past, entrance, spare)

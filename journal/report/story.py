@@ -17,6 +17,7 @@ class Branch:
     candidate: Candidate
     chosen: bool
     children: list["Branch"]
+    image: str | None = None  # of its rehearsed page
 
 
 @dataclass
@@ -29,10 +30,7 @@ class Round:
     plan: Planned | None = None
     moments: list[Event] = field(default_factory=list[Event])
     seconds: float = 0.0
-
-    @property
-    def tree(self) -> list[Branch]:
-        return _branches(self.plan, None) if self.plan else []
+    tree: list[Branch] = field(default_factory=list[Branch])
 
     @property
     def intent(self) -> str:
@@ -96,7 +94,7 @@ def _rounds(events: Sequence[Event], folder: Path) -> list[Round]:
             case Observed():
                 rounds.append(Round(len(rounds), event, _image(folder, event.screenshot)))
             case Planned():
-                current.plan = event
+                current.plan, current.tree = event, _branches(event, None, folder)
             case Acted():
                 _drop(current, lambda moment: isinstance(moment, Acting))  # one that stays has no known outcome
                 current.moments.append(event)
@@ -142,10 +140,15 @@ def _working_time(previous: Event, event: Event) -> float:
     return 0.0 if waited else max(0.0, event.time - previous.time)
 
 
-def _branches(plan: Planned, parent: int | None) -> list[Branch]:
+def _branches(plan: Planned, parent: int | None, folder: Path) -> list[Branch]:
     """The best first."""
     branches = [
-        Branch(candidate, candidate.id == plan.chosen, _branches(plan, candidate.id))
+        Branch(
+            candidate,
+            candidate.id == plan.chosen,
+            _branches(plan, candidate.id, folder),
+            _image(folder, candidate.prediction and candidate.prediction.picture),
+        )
         for candidate in plan.candidates
         if candidate.parent == parent and (parent is None or candidate.id > parent)
     ]

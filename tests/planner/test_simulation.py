@@ -11,6 +11,7 @@ from support.model import FakeModel, click, finish, intents, option, plan, predi
 from support.site import redirect
 
 SMALL = {"proposals": 5, "critic_samples": 2}
+UNREHEARSED = {"sources": "rules,experience,preview,belief,imagination"}
 
 
 @pytest.fixture
@@ -76,9 +77,13 @@ def test_a_deeper_search_takes_the_first_step_of_the_best_path(doors, depth):
     assert len(events(result, Planned)[0].candidates) == 2 * depth
 
 
-def test_a_routine_step_is_one_request_and_a_contested_one_three(doors):
+def test_a_contested_step_that_is_not_rehearsed_takes_three_requests(doors):
     back = {"intent": "Go back", "commands": ["back()"], "confidence": 1.0, "risky": False}
-    _, model = run(doors, policy=[click("Attic"), plan(lambda request: back), torn("Left", "Right"), finish()])
+    _, model = run(
+        doors,
+        settings=UNREHEARSED,
+        policy=[click("Attic"), plan(lambda request: back), torn("Left", "Right"), finish()],
+    )
     assert model.roles == ["policy", "policy", "policy", "world_model", "critic", "policy", "verifier"]
 
 
@@ -86,7 +91,7 @@ def test_links_are_foreseen_by_preview_and_then_by_experience(doors):
     policy = [torn("Attic", "Basement", option(click("Delete"), confidence=0.1)), finish()]
     sources = []
     for _ in range(2):
-        result, _model = run(doors, policy=policy, critic=scores({"Vault": 1}, default=0))
+        result, _model = run(doors, settings=UNREHEARSED, policy=policy, critic=scores({"Vault": 1}, default=0))
         step = events(result, Acted)[0].record
         assert (step.url_after, step.matched) == (doors.url("/b"), True)
         sources.append((step.prediction.source, result.page_loads))
@@ -96,7 +101,7 @@ def test_links_are_foreseen_by_preview_and_then_by_experience(doors):
 
 def test_a_lukewarm_critic_does_not_overrule_the_policy(doors):
     policy = [plan(option(click("Right"), confidence=0.6), option(click("Left"), confidence=0.4)), finish()]
-    run(doors, policy=policy, critic=scores({"Left": 0.55, "Right": 0.5}))
+    run(doors, settings=UNREHEARSED, policy=policy, critic=scores({"Left": 0.55, "Right": 0.5}))
     assert [hit.path for hit in doors.hits[1:]] == ["/right"]
 
 
@@ -110,6 +115,7 @@ def test_a_blind_preview_leaves_the_policys_ranking(doors):
 def test_imagined_and_previewed_text_reaches_no_history_memory_or_evidence(doors, home):
     result, model = run(
         doors,
+        settings=UNREHEARSED,
         policy=[torn("Right", "Attic"), finish("A unicorn", "A unicorn grazes.", "Only dust.")],
         world_model=predicts({"Right": "A unicorn grazes."}),
     )

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from sira import Browser, create_sira
+from sira import Browser, create_sira, report
+from sira.cli.live import show_event
 from sira.journal.store import read_journal
 from support.model import FakeModel, click, finish, option, plan
 
@@ -37,13 +38,17 @@ def with_scores(request):
 
 
 @pytest.mark.parametrize("reply", [with_scores, onward])
-def test_a_contested_step_costs_no_more_requests_than_a_routine_one(ask, reply):
+def test_a_contested_step_costs_no_more_requests_than_a_routine_one(ask, reply, capsys):
     result, model = ask(reply, finish("30 days", "You have 30 days."))
     assert (result.status, result.steps, model.roles) == ("success", 2, ["policy"] * 3 + ["verifier"]), result.reason
     assert "Returns on investment" in model.requests[1].text
     planned = next(event for event in read_journal(Path(result.run_dir)) if event.type == "planned")
     sources = [(each.parent, each.prediction and each.prediction.source) for each in planned.candidates]
     assert (planned.chosen, sources) == (1, [(None, "rehearsal"), (None, "rehearsal"), (1, None)])
+    show_event(planned)
+    live = capsys.readouterr().err
+    assert [Path(each).is_file() for each in re.findall(r"picture: (.*)", live)] == [True, True] and "then " in live
+    assert report(result).html.count('class="shot rehearsed"') == 2
 
 
 def test_the_policy_is_asked_again_when_the_real_page_is_another(site, ask):

@@ -23,7 +23,9 @@ def propose(state: PlannerState, parts: Parts, run: Run) -> PlannerState:
     tree, parent = state.get("candidates", []), state.get("expanding")
     run.foresight.has_news = False
     proposal = prepared_proposal(state.get("steps", []), run) if parent is None else None
-    proposal = proposal or parts.reasoner.propose(situation_of(state, parts, run, path_to(tree, parent)))
+    if proposal is None:
+        proposal = parts.reasoner.propose(situation_of(state, parts, run, path_to(tree, parent)))
+        run.remarks = []
     options = sorted(proposal.candidates, key=lambda candidate: -candidate.confidence)
     if parent is None:
         options = [_with_its_first_ref(each, parts, run) for each in options]
@@ -55,7 +57,6 @@ def _with_its_first_ref(candidate: Candidate, parts: Parts, run: Run) -> Candida
 
 def _new_findings(proposal: Proposal, known: Sequence[Finding], run: Run) -> list[Finding]:
     new: list[Finding] = []
-    run.remarks = []
     for finding in proposal.findings:
         if finding.withdrawn:
             new += [Finding(text=each.text, withdrawn=True) for each in known if says(each.text, finding.text)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..links import page_address
 from ..models.reasoner import Weighing
 from ..runtime.foresight import Prepared
 from ..runtime.parts import Parts
@@ -12,12 +13,18 @@ from ..settings import Settings
 from ..state import Candidate, PlannerState
 
 _LEAD = 0.001  # of the option that the next step was proposed for
+_NO_USE, _LITTLE_USE = 0.2, 0.3
 
 
 def score(state: PlannerState, parts: Parts, run: Run) -> PlannerState:
     tree, parent = state.get("candidates", []), state.get("expanding")
     fresh = children(tree, parent)
     if parent is None and run.foresight.rehearsals and (with_the_next_step := _weighed_at_once(state, parts, run)):
+        _note_dead_ends(with_the_next_step, run)
+        marks = [each.score for each in children(with_the_next_step, None)]
+        if not state.get("earlier") and all(mark is not None and mark <= _NO_USE for mark in marks):
+            run.foresight.prepared = None
+            return {"candidates": [], "earlier": children(with_the_next_step, None)}
         return {"candidates": with_the_next_step, "expanding": None}
     predicted = [each for each in fresh if each.prediction]
     if predicted and (len(fresh) > 1 or parent is not None):
@@ -50,6 +57,17 @@ def _weighed_at_once(state: PlannerState, parts: Parts, run: Run) -> list[Candid
     run.foresight.prepared = Prepared(len(state.get("steps", [])) + page.steps, page, weighed.proposal)
     following = enumerate(weighed.proposal.candidates, start=len(tree))
     return [*tree, *(each.model_copy(update={"id": index, "parent": best.id}) for index, each in following)]
+
+
+def _note_dead_ends(tree: Sequence[Candidate], run: Run) -> None:
+    """Or they would be offered as not looked at yet."""
+    for option in children(tree, None):
+        page = run.foresight.rehearsals.get(option.id)
+        is_taken = bool(children(tree, option.id)) and (option.score or 0) > _NO_USE
+        if page and option.score is not None and option.score <= _LITTLE_USE and not is_taken:
+            run.remarks.append(f"Tried in a spare tab, and of no use: {option.intent}")
+            if page.effect == "navigates":
+                run.foresight.frontier.rule_out(page_address(page.url))
 
 
 def _may_think_again(parts: Parts, earlier: Sequence[Candidate]) -> bool:

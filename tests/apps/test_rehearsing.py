@@ -56,7 +56,7 @@ def sample(page, app, chance):
 def test_a_rehearsed_page_is_the_real_one_and_no_record_changes(name, tmp_path, caplog):
     caplog.set_level(logging.DEBUG, "sira")
     app, chance = freshly_seeded(APPS[name]), random.Random(f"{name} {SEED}")
-    records, agreed, seconds, count = app.records(), [], [], FULL or 6
+    records, agreed, seconds, real_seconds, count = app.records(), [], [], [], FULL or 6
     secrets = {"PASSWORD": app.password} if app.password else {}
     with driven(start_url=app.url, allowed_domains=[app.origin], secrets=secrets) as driver:
         stage = Stage(driver.session, tmp_path)
@@ -73,7 +73,10 @@ def test_a_rehearsed_page_is_the_real_one_and_no_record_changes(name, tmp_path, 
             (page,) = stage.rehearse(command)
             took, verdict = time.perf_counter() - began, f"abstained {caplog.messages}"
             if page:
+                wait(driver.session.spares.close())  # as while a model answers
+                began = time.perf_counter()
                 real = stage.do(command)
+                real_seconds.append(time.perf_counter() - began)
                 agreed.append(is_same_page(page, real))
                 seconds.append(took)
                 verdict = (
@@ -83,9 +86,13 @@ def test_a_rehearsed_page_is_the_real_one_and_no_record_changes(name, tmp_path, 
                 )
                 wait(driver.session.writes.take_back())
             print(
-                f"{name} {took:.2f} s, {control.role} {control.name[:40]!r} on {before.url.removeprefix(app.origin)}: {verdict}"
+                f"{name} {took:.2f} s, {control.role} {control.name[:40]!r} on {before.url.removeprefix(app.origin)[:50]}: {verdict}"
             )
-    median = f"{statistics.median(seconds):.2f} s" if seconds else "none"
+    median = (
+        f"{statistics.median(seconds):.2f} s (the real action {statistics.median(real_seconds):.2f} s)"
+        if seconds
+        else "none"
+    )
     print(f"{name}: {len(agreed)} of {count} rehearsed, {sum(agreed)} agreed, median {median}")
     assert record_fault(Changes(), records, app.records()) == ""
     assert bool(agreed) == (name != "streamlit")  # its socket cannot be read

@@ -14,6 +14,7 @@ from support.rehearsing import Stage
 from support.site import Reply, redirect
 
 heavy = pytest.mark.heavy
+BLUE = "<button>Blue</button><script>onclick = () => fetch('/gone/7', {method: 'PUT'})</script>"
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +59,7 @@ def test_pages_behind_a_login_are_seen_and_the_real_tab_stays(at, site, browser,
 
 
 def test_a_write_is_blocked_and_put_to_nobody(at, site, browser):
-    stage = at("""<button onclick="fetch('/notes/7', {method: 'PUT'})">Blue</button>""")
+    stage = at(BLUE)
     assert stage.rehearse('click("Blue")') == [None]
     assert (paths(site), wait(browser.session.writes.held())) == (["/", "/"], None)
 
@@ -108,13 +109,13 @@ def test_state_that_the_address_does_not_restore(at, site):
         "<div data-read=false><div><a href=/gone>Go</a></div></div>",
         "<p><a href=/gone>Go</a> <span>Unread</span></p><p><a href=/b>Old</a></p>",
         "<form method=post action=/gone><button>Go</button></form>",
-        "<button onclick=\"fetch('/logout')\">Go</button>",
-        "<button onclick=\"fetch('/cart/add', {method: 'POST', body: 'id=3'})\">Go</button>",
-        "<button onclick=\"navigator.sendBeacon('/gone/7/star', 'id=7')\">Go</button>",
-        "<button onclick=\"confirm('Sure?') && fetch('/gone')\">Go</button>",
-        "<button onclick=\"open('/marks')\">Go</button>",
-        "<button onclick=\"new Worker('/worker.js'); setTimeout(() => {}, 400)\">Go</button>",
-        "<button onclick=\"new BroadcastChannel('c').postMessage('bye')\">Go</button>",
+        "fetch('/logout')",
+        "fetch('/cart/add', {method: 'POST', body: 'id=3'})",
+        "navigator.sendBeacon('/gone/7/star', 'id=7')",
+        "confirm('Sure?') && fetch('/gone')",
+        "open('/marks')",
+        "new Worker('/worker.js'); setTimeout(() => {}, 400)",
+        "new BroadcastChannel('c').postMessage('bye')",
         "<a href=/marks>Go</a>",
         "<a href=/framed>Go</a>",
         "<a href=/file>Go</a>",
@@ -126,7 +127,10 @@ def test_what_may_change_something_is_not_tried(at, site, browser, control):
     site["/worker.js"] = Reply(post, headers={"Content-Type": "text/javascript"})
     site["/hop"], site["/away"] = redirect("/logout"), redirect(site.url("/gone").replace("127.0.0.1", "localhost"))
     site["/file"] = Reply("a,b", headers={"Content-Disposition": "attachment; filename=a.csv"})
-    stage = at(control)
+    # A handler on the control itself would give it away beforehand.
+    stage = at(
+        control if control.startswith("<") else f"<button>Go</button><script>onclick = () => {{ {control} }}</script>"
+    )
     before = stage.observation
     assert stage.rehearse('click("Go")') == [None]
     wait(browser.session.spares.close())
@@ -224,10 +228,10 @@ def test_limits_and_switches(at, site):
 @pytest.mark.parametrize("rehearse", [None, True])
 @pytest.mark.parametrize("own", ["profile", "cdp_url"])
 def test_the_users_own_browser_needs_consent(site, tmp_path, own, rehearse):
-    site["/"] = """<a href=/a>Attic</a><button onclick="fetch('/gone', {method: 'PUT'})">Blue</button>"""
+    site["/"] = f"<a href=/a>Attic</a>{BLUE}"
     site["/a"] = "<h1>Attic</h1>"
     theirs = nullcontext(tmp_path / "profile") if own == "profile" else users_browser()
     with theirs as place, driven(site, site.url(), rehearse=rehearse, **{own: place}) as driver:
         attic, blue = Stage(driver.session, tmp_path).rehearse('click("Attic")', 'click("Blue")')
         assert (bool(attic), blue, len(driver.see().tabs)) == (bool(rehearse), None, 1)
-    assert (len(site.sent("/a")), site.sent("/gone")) == (bool(rehearse), [])
+    assert (len(site.sent("/a")), site.sent("/gone/7")) == (bool(rehearse), [])

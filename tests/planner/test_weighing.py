@@ -69,3 +69,20 @@ def test_a_rehearsed_page_is_no_evidence(ask):
 
     result, _ = ask(answer)
     assert result.status == "unverified" and "Returns on investment" in result.reason
+
+
+@pytest.mark.heavy
+def test_when_no_option_is_of_use_the_policy_thinks_again(site, ask):
+    def no_use(request):
+        return {**onward(request)(request), "scores": [{"option": 1, "score": 0.1}, {"option": 2, "score": 0.2}]}
+
+    result, model = ask(no_use, finish("Not said", "Shop"))
+    assert (result.url, site.sent("/policy")) == (site.url(), [])
+    assert model.requests[2].text.count("Tried in a spare tab") == 2
+    assert "/returns" not in model.requests[2].section("Not looked at yet")
+
+
+@pytest.mark.heavy
+def test_a_dead_end_is_told_with_the_next_request(ask):
+    _, model = ask(with_scores, finish("30 days", "You have 30 days."))
+    assert model.requests[2].text.count("Tried in a spare tab") == 1

@@ -85,8 +85,9 @@ class Spare:
     async def begin(self) -> None:
         self._refusal = asyncio.get_running_loop().create_future()
         self._judge = StrictJudge(self._connection, self.tabs, self._options.vault)
+        tab = await self.tabs.current()
         self._is_over, self._picture = False, None
-        await self.tabs.current()
+        self._isolate(tab.session)
 
     async def end(self) -> None:
         """From here on nothing leaves, so the real tab may go on."""
@@ -186,6 +187,8 @@ class Spare:
         return False
 
     def _isolate(self, session: str) -> None:
+        if self._is_over:  # a tab that waits for its trial gets the storage of then
+            return
         post, source = self._connection.post, f"({spare_script()})({json.dumps(self._login.session_storage)})"
         post("Runtime.addBinding", session, name=_BINDING)
         post("Page.addScriptToEvaluateOnNewDocument", session, source=source)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
@@ -24,7 +25,7 @@ from .spare import Spare
 
 T = TypeVar("T")
 
-_LONGEST_TRIAL_SECONDS = 20.0
+_LONGEST_SECONDS = 30.0  # for all the trials of a step
 _AT_ONCE = 4
 
 
@@ -72,11 +73,12 @@ class Spares:
     async def run(self, trials: Sequence[Callable[[Spare], Awaitable[T]]], page_loads: int) -> list[T | None]:
         await self._login.note(await self._tabs.current())
         self._loads_left, turns = page_loads, asyncio.Semaphore(1 if self._login.may_rotate else _AT_ONCE)
+        deadline = time.monotonic() + _LONGEST_SECONDS
 
         async def in_its_turn(trial: Callable[[Spare], Awaitable[T]]) -> T | None:
             async with turns:
                 try:
-                    return await self._try(trial)
+                    return await self._try(trial, deadline) if time.monotonic() < deadline else None
                 finally:
                     await self._login.put_back({host for spare in self._all for host in spare.hosts})
 
@@ -86,12 +88,12 @@ class Spares:
         """Pictures are finished, and the user's browser is left with no tab of ours."""
         await asyncio.gather(*self._closing, return_exceptions=True)
 
-    async def _try(self, trial: Callable[[Spare], Awaitable[T]]) -> T | None:
+    async def _try(self, trial: Callable[[Spare], Awaitable[T]], deadline: float) -> T | None:
         spare, work = self._idle.pop() if self._idle else self._new_spare(), None
         try:
             await spare.begin()
             work = asyncio.ensure_future(trial(spare))
-            patience = min(self._options.timeout, _LONGEST_TRIAL_SECONDS)
+            patience = deadline - time.monotonic()
             await asyncio.wait([work, spare.refusal], timeout=patience, return_when=asyncio.FIRST_COMPLETED)
             if spare.refusal.done() or not work.done():
                 raise Abstention(spare.refusal.result() if spare.refusal.done() else "it takes too long")
@@ -108,8 +110,11 @@ class Spares:
             closing.add_done_callback(self._closing.discard)
 
     async def _put_away(self, spare: Spare) -> None:
+        """A new tab costs a process, so one is opened ahead where nobody would see it."""
         await spare.close()
-        self._idle.append(spare)
+        if self._options.is_unattended and len(self._idle) < _AT_ONCE:
+            await spare.tabs.current()
+        self._idle.insert(len(self._idle) if spare.tabs.open else 0, spare)
 
     def _new_spare(self) -> Spare:
         self._all.append(spare := Spare(self._connection, self._options, self._tabs, self._login, self._may_load))

@@ -85,6 +85,11 @@ def test_a_bulk_change_names_its_rows(page, site):
     assert [record.split()[0] for record in write.records] == ["Tea", "Gin"]
 
 
+def test_a_long_id_is_shown_where_there_is_nothing_else(page, site):
+    html = button("OK", "post('/runs/delete', {run_id: '9f86d081884c7d659a2feaa0c55ad015'})")
+    assert write_of(page, site, html, "OK").fields == {"run_id": "9f86d081…"}
+
+
 def test_a_switch_keeps_its_spot_and_changes_its_setting(page, site):
     html = box("Alerts", "type=checkbox onchange=\"post('/me', {{on: checked}})\" {}")
     on, off = (write_of(page, site, html.format(state), "Alerts") for state in ("", "checked"))

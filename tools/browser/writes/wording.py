@@ -63,6 +63,8 @@ def shown_fields(case: Case, values: dict[str, str], rows: list[Element]) -> tup
         first = sorted(rest, key=lambda key: not _MATTERS.search(plain(key)))
         count = max(sum(bool(_MATTERS.search(plain(key))) for key in rest), 0 if is_form else _MOST_UNCHANGED)
         rest = {key: rest[key] for key in first[: min(count, 4 * _MOST_UNCHANGED)]}
+    if not (changed or rest or rows):  # a long id is then all that tells one record from another
+        rest = {name: clip(value, 9) for name, value in values.items() if value and leaf_of(name).endswith("id")}
     return changed | rest, list(changed)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from contextlib import ExitStack, suppress
 
 import psutil
@@ -23,7 +24,12 @@ onclick = () => onpagehide = document.onvisibilitychange = () => navigator.sendB
 
 
 def kill_group(process, pipe):
+    """With a reaper that is slow to notice, as on a busy machine."""
+    (reaper,) = psutil.Process(process.pid).children()
+    reaper.suspend()
     os.killpg(process.pid, signal.SIGKILL)
+    time.sleep(0.5)
+    reaper.resume()
 
 
 def kill_with_the_reaper(process, pipe):

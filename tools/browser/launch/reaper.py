@@ -106,7 +106,7 @@ def _stop(browser: "subprocess.Popen[bytes]", gently: bool) -> None:
     if gently:  # a kept profile needs its cookies written, and the relay has last words
         browser.terminate()
         with suppress(subprocess.TimeoutExpired):
-            browser.wait(5)
+            browser.wait(15)
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(browser.pid)], capture_output=True, check=False)
         return

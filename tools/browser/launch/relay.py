@@ -23,8 +23,8 @@ from websockets.exceptions import ConnectionClosed
 
 Message = dict[str, Any]
 
-_LAST_WORDS_SECONDS = 4.0  # the reaper allows 5
-_UNLOAD_SECONDS = 0.3  # for the beacons of a page that has just been left
+_LAST_WORDS_SECONDS = 12.0  # the reaper allows 15
+_UNLOAD_SECONDS = 1.0  # no event says that a page which was left has sent its last beacon
 _ANSWERS = ("Fetch.continueRequest", "Fetch.failRequest", "Fetch.fulfillRequest")
 
 
@@ -77,12 +77,17 @@ class Relay:
         for session in self._tabs.values():
             await self._say("Page.handleJavaScriptDialog", session, accept=False)
             await self._say("Page.navigate", session, url="about:blank")
-        while self._unanswered:
-            await asyncio.sleep(0.005)
+        await self._answered()
+        for session in self._tabs.values():
+            await self._say("Runtime.evaluate", session, expression="0")  # waits for the blank page
+        await self._answered()
         await asyncio.sleep(_UNLOAD_SECONDS if self._tabs else 0)
         for target, opener in list(self._openers.items()):
             if opener in self._tabs and target not in self._tabs:  # too new to have been guarded
                 await self._say("Target.closeTarget", "", targetId=target)
+        await self._answered()
+
+    async def _answered(self) -> None:
         while self._unanswered:
             await asyncio.sleep(0.005)
 

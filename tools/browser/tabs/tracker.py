@@ -292,6 +292,8 @@ class Tabs:
                 self.workers.visited(frame.origin, tab)
 
     def _frame_navigated(self, tab: Tab, params: Message, session: str) -> None:
+        if tab not in self.open:  # its last requests are judged by the page that it showed
+            return
         info = params["frame"]
         frame = tab.frames.setdefault(info["id"], Frame(info["id"], info.get("parentId"), session))
         frame.url = info.get("unreachableUrl") or info["url"] + info.get("urlFragment", "")

@@ -14,7 +14,8 @@ _BINDING = "__siraClose"
 _ASK_TO_CLOSE = f"""window.close = new Proxy(window.close, {{
   apply: (close) => (globalThis.__siraMessage ? {_BINDING}("") : close.call(window)),
 }})"""
-_UNLOAD_SECONDS = 0.3  # for the beacons of a page that has just been left
+_BLANK_SECONDS = 10.0
+_UNLOAD_SECONDS = 1.0  # no event says that a page which was left has sent its last beacon
 
 
 class AttachedTabs:
@@ -62,6 +63,8 @@ class AttachedTabs:
             return
         await self._standstill.wait()
         with suppress(ProtocolError, TimeoutError):
-            await asyncio.wait_for(self._connection.send("Page.navigate", tab.session, url="about:blank"), 5)
+            async with asyncio.timeout(_BLANK_SECONDS):
+                await self._connection.send("Page.navigate", tab.session, url="about:blank")
+                await self._connection.send("Runtime.evaluate", tab.session, expression="0")  # waits for that page
         await asyncio.sleep(_UNLOAD_SECONDS)
         await self._standstill.wait()

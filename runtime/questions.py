@@ -48,7 +48,9 @@ def described(write: Write) -> list[str]:
     cause = "the page itself" if write.timing == "unprompted" else write.control.partition(" to http")[0]
     if write.records or len(cause) > _LONGEST_CAUSE:  # its row is among them, or it stands in a whole form
         cause = cause.partition(' in "')[0]
-    source = ", ".join(filter(None, [cause and write.method != ACTION and f"from {cause}", page and f"on {page}"]))
+    source = ", ".join(
+        filter(None, [f"from {cause}" if cause and write.method != ACTION else "", page and f"on {page}"])
+    )
     fields = sorted(write.fields.items(), key=lambda field: field[0] not in write.changed)
     shown = fields[: max(_FIELDS_SHOWN, len(write.changed))]
     records = [f"About: {record}" for record in write.records[:_RECORDS_SHOWN]]

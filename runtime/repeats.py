@@ -52,16 +52,18 @@ def trace_of(write: Write) -> Write:
     def hidden(values: Mapping[str, str]) -> dict[str, str]:
         return {digest(name): value if value.lower() in _SWITCHED else digest(value) for name, value in values.items()}
 
-    texts = {name: digest(getattr(write, name)) for name in ("url", "kind", "title", "control", "position", "setting")}
-    return Write(
-        **write.model_dump(include={"id", "method", "fate", "action", "timing"}),
-        **texts,  # pyright: ignore[reportArgumentType]
-        spot=write.spot and digest(write.spot),
-        page=digest(_place(write.page)),
-        records=[digest(record) for record in write.records],
-        fields=hidden(write.fields),
-        content=hidden(write.content),
-        unshown=[digest(name) for name in write.unshown],
+    named = ("url", "kind", "title", "control", "position", "setting")
+    return Write.model_validate(
+        {
+            **write.model_dump(include={"id", "method", "fate", "action", "timing"}),
+            **{name: digest(getattr(write, name)) for name in named},
+            "spot": write.spot and digest(write.spot),
+            "page": digest(_place(write.page)),
+            "records": [digest(record) for record in write.records],
+            "fields": hidden(write.fields),
+            "content": hidden(write.content),
+            "unshown": [digest(name) for name in write.unshown],
+        }
     )
 
 

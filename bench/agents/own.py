@@ -19,7 +19,7 @@ from ...settings import Mode
 from ...state import ActionResult, Command, Decision, Observation, Preview, Result, Risk
 from ...tools.browser import Browser
 from ...tools.browser.session import BrowserSession
-from ...tools.environment import Spares, Writes
+from ...tools.environment import Spares, Writes, opened_for_the_agent
 from ...tools.loop import wait
 from ...tools.secrets import Vault
 from ..suite import Attempt, ScriptError, Trial
@@ -41,7 +41,12 @@ def open_own(entrant: Entrant, trial: Trial) -> Generator[Player]:
         secrets={**{f"LOGIN_{number}": password for number, password in enumerate(trial.passwords)}, **trial.secrets},
     )
     exits = AsyncExitStack()
-    session = wait(exits.enter_async_context(browser.session()))
+
+    async def opened() -> BrowserSession:
+        opened_for_the_agent.set(True)  # so that the first page's traffic is known, as in any run
+        return await exits.enter_async_context(browser.session())
+
+    session = wait(opened())
 
     def play(goal: str) -> Attempt:
         watched = WatchedSession(session, trial)

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from sira.runtime.visit import close_paused
+from support.holding import users_browser
 from support.model import chain, click, fill, finish, select
 from support.shop import orders
 from support.site import redirect
@@ -121,3 +122,16 @@ def test_a_panel_that_the_site_remembers_as_open_is_not_closed_again(site, start
     <script>more.hidden = !localStorage.open</script>"""
     result = approve_anew(*start([click("Tags"), chain(fill("Tag", "new"), click("OK")), DONE], "/app"))
     assert (result.status, saved(site)) == ("success", [{"tag": "new"}])
+
+
+@pytest.mark.parametrize("is_the_same_process", [True, False])
+def test_the_users_browser_holds_nothing_during_a_pause_and_sends_once_after_it(site, start, is_the_same_process):
+    site["/saved"] = "{}"
+    site["/app"] = f"""<h1>Desk</h1><script>{SEND}</script><label>Name <input id="who"></label>
+    <button onclick="send('/saved', {{name: who.value}})">OK</button>"""
+    with users_browser() as address:
+        paused, resume = start([chain(fill("Name", "Ada"), click("OK")), DONE], "/app", {"cdp_url": address})
+        if not is_the_same_process:
+            close_paused(paused.run_id)
+        assert saved(site) == []
+        assert (resume(True).status, saved(site)) == ("success", [{"name": "Ada"}])

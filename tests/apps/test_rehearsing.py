@@ -85,9 +85,8 @@ def test_a_rehearsed_page_is_the_real_one_and_no_record_changes(name, tmp_path, 
                     else f"DIFFERED {page.url} {real.url} {page.summary} / {stage.steps[-1].result.summary}"
                 )
                 wait(driver.session.writes.take_back())
-            print(
-                f"{name} {took:.2f} s, {control.role} {control.name[:40]!r} on {before.url.removeprefix(app.origin)[:50]}: {verdict}"
-            )
+            place = before.url.removeprefix(app.origin)[:50]
+            print(f"{name} {took:.2f} s, {control.role} {control.name[:40]!r} on {place}: {verdict}")
     median = (
         f"{statistics.median(seconds):.2f} s (the real action {statistics.median(real_seconds):.2f} s)"
         if seconds

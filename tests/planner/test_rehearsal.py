@@ -71,7 +71,8 @@ def test_menus_searches_filters_and_chains(at, site):
     stage = at("""<details><summary>More</summary><a href=/a>Attic</a></details>
         <form action=/find method=post role=search><input name=q type=search aria-label=Search></form>
         <button role=tab onclick="fetch('/graphql', {method: 'POST', headers: {'Content-Type': 'application/json'},
-        body: JSON.stringify({query: '{ orders { id } }'})}).then(r => r.json()).then(t => out.append(t))">Orders</button>
+        body: JSON.stringify({query: '{ orders { id } }'})})
+        .then(r => r.json()).then(t => out.append(t))">Orders</button>
         <p id=out></p>""")
     search, tab, chain, stopped = stage.rehearse(
         'type("Search", "tent\\n")',
@@ -82,6 +83,12 @@ def test_menus_searches_filters_and_chains(at, site):
     assert (search.full_text, tab.effect, "Three open orders" in tab.text) == ("Results for tent", "changes", True)
     assert (chain.url, chain.steps, stopped.steps) == (site.url("/b"), 3, 1)
     assert "this page has no Roof" in stopped.summary
+
+
+@heavy
+def test_a_link_in_a_frame_changes_the_frame(at, site):
+    (page,) = at("<iframe src=/a></iframe>").rehearse('click("Down")')
+    assert (page.url, page.full_text) == (site.url(), "Desk\nBasement")
 
 
 @heavy
@@ -140,9 +147,8 @@ def test_what_may_change_something_is_not_tried(at, site, browser, control):
 
 @heavy
 def test_no_secret_is_typed_and_no_visit_is_reported(site, tmp_path):
-    site[
-        "/a"
-    ] = """<h1>Attic</h1><script>navigator.sendBeacon('/collect', JSON.stringify({event: 'pageview', url: location.href}));
+    site["/a"] = """<h1>Attic</h1><script>
+        navigator.sendBeacon('/collect', JSON.stringify({event: 'pageview', url: location.href}));
         addEventListener('pagehide', () => fetch('/gone', {keepalive: true}))</script>"""
     site["/"] = "<input aria-label=Code><a href=/a>Attic</a>"
     with driven(site, site.url(), secrets={"PIN": "hunter2-4711"}) as driver:
@@ -153,13 +159,15 @@ def test_no_secret_is_typed_and_no_visit_is_reported(site, tmp_path):
 @heavy
 def test_what_a_spare_tab_stores_does_not_reach_the_real_one(at, site, browser):
     site["/a"] = Reply(
-        "<p id=p></p><script>localStorage.sort = 'date'; localStorage.removeItem('cart'); p.append(Object.keys(localStorage))</script>",
+        """<p id=p></p><script>localStorage.sort = 'date'; localStorage.removeItem('cart');
+        p.append(Object.keys(localStorage))</script>""",
         headers={"Set-Cookie": "lang=de"},
     )
     site["/b"] = Reply("<script>document.cookie = 'view=grid'</script>", headers={"Set-Cookie": "user=; Max-Age=0"})
     stage = at("""<a href=/a>Attic</a> <a href=/b>Basement</a>
         <button onclick="db.transaction('s', 'readwrite').objectStore('s').put(1, 'k')">Blue</button>
-        <script>if (!localStorage.cart) { localStorage.cart = 'tent'; document.cookie = 'lang=en'; document.cookie = 'user=ada' }
+        <script>if (!localStorage.cart) { localStorage.cart = 'tent';
+        document.cookie = 'lang=en'; document.cookie = 'user=ada' }
         const opening = indexedDB.open('d'); opening.onupgradeneeded = () => opening.result.createObjectStore('s');
         opening.onsuccess = () => window.db = opening.result</script>""")
     attic, _, blue = stage.rehearse('click("Attic")', 'click("Basement")', 'click("Blue")')

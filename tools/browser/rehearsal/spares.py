@@ -65,9 +65,9 @@ class Spares:
             url, has_routes = address_of(cause), self._routed == (tab.id, tab.documents)
             is_another = url is not None and url.partition("#")[0] != tab.url.partition("#")[0]
             is_plain = command.name == "navigate" or (is_another and not has_routes and await is_plain_link(cause))
-            may_reload = tab.method == "GET" and tab.url.startswith("http") and looks_read_only(tab.url)
-            link = url if is_plain and url and "{{" not in url else None
-            return Entrance(link, tab.url if may_reload else None) if link or may_reload else None
+            link = url if is_plain and url and self._may_open(url) else None
+            page = tab.url if tab.method == "GET" and self._may_open(tab.url) else None
+            return Entrance(link, page) if link or page else None
         return None
 
     async def run(self, trials: Sequence[Callable[[Spare], Awaitable[T]]], page_loads: int) -> list[T | None]:
@@ -119,6 +119,10 @@ class Spares:
     def _new_spare(self) -> Spare:
         self._all.append(spare := Spare(self._connection, self._options, self._tabs, self._login, self._may_load))
         return spare
+
+    def _may_open(self, url: str) -> bool:
+        has_a_secret = "{{" in url or self._options.vault.redact(url) != url
+        return url.startswith("http") and looks_read_only(url) and not has_a_secret
 
     def _may_load(self) -> bool:
         self._loads_left -= 1

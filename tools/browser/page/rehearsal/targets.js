@@ -41,7 +41,8 @@ function isPlainLink(ref) {
   const link = elementOf(ref);
   const forScripts = /^(download|aria-(expanded|haspopup|controls)|(data-)?hx-get|data-(bs-)?(toggle|remote|modal|turbo-frame))$/;
   const hasHandler = handlersOf(link, ["click", "mousedown"]).length > 0 || reactProps(link)?.onClick;
-  return !hasHandler && !link.getAttributeNames().some((name) => forScripts.test(name));
+  const fillsTheTab = window === window.top && /^(_self|_blank|_top|)$/.test(attribute(link, "target"));
+  return fillsTheTab && !hasHandler && !link.getAttributeNames().some((name) => forScripts.test(name));
 }
 
 offer({ isUnread, isPlainLink });

@@ -62,7 +62,7 @@ def rest_of(
     rest = {"turn": move.turn + 1, "commands": commands, "targets": targets, "approved": approved}
     fresh = move.model_copy(update={**rest, "risk": None, "result": None, "began": False, "asks": 0})
     planned = next((target for each, target in zip(commands, targets, strict=True) if each.name != EXPECT.name), None)
-    following = readied(fresh, after, tools, before if step.result.navigated else None)
+    following = readied(fresh, after, tools, before)
     if following and planned:
         return _on_this_page(following, planned, step, before, after)
     if following and (reason := _why_not_yet(following, steps, after)):

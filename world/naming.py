@@ -19,7 +19,7 @@ def is_named(command: Command) -> bool:
 def named(command: Command, page: Page, before: Page | None = None) -> Command:
     """With refs for its names. The ValueError says why a name fits no one control.
 
-    Of two links, the one that was not on the page `before` is meant: the other is on every page.
+    Of two namesakes, the one that the page `before` lacked is meant.
     """
     names = {key: str(command.args[key]) for key in _TARGETS if _is_a_name(command.args.get(key))}
     refs = {key: _find(name, page, before).ref for key, name in names.items()}
@@ -62,11 +62,18 @@ def _matches(role: str, name: str, row: str, page: Page, before: Page | None) ->
     ]
     found = next(filter(None, ([each for each in in_the_row if fit(each)] for fit in fits)), None) if wanted else None
     found = found or ([] if wanted else in_the_row)
-    everywhere = {(each.name, each.href) for each in (before.elements if before else [])}
+    known = {(each.name, each.href) for each in (before.elements if before else [])}
+
+    def is_new(element: Element) -> bool:
+        """A new page's own link, or an item of the menu that has just opened. Not a control of a new row."""
+        is_another_page = before is not None and before.url != page.url
+        may_be_meant = bool(element.href) if is_another_page else before is not None and not element.context
+        return may_be_meant and (element.name, element.href) not in known
+
     preferences: list[Callable[[Element], bool]] = [
         lambda each: not each.covered and not each.disabled,
         lambda each: each.role == role,
-        lambda each: bool(before and each.href) and (each.name, each.href) not in everywhere,
+        is_new,
         lambda each: _plain(each.name) == _plain(name),
         lambda each: wanted in (words(each.name), words(each.caption)),
         lambda each: each.landmark == "dialog",

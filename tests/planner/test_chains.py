@@ -124,3 +124,13 @@ def test_a_name_fits_one_control_or_none(name, ref):
             named(command, page)
     else:
         assert named(command, page).args == {"ref": ref}
+
+
+@pytest.mark.parametrize(
+    ("address", "context", "ref"), [("http://a/b", "", 8), ("http://a/", "", 8), ("http://a/", "A row", 3)]
+)
+def test_of_two_namesakes_the_new_one_is_meant(address, context, ref):
+    before = Page(url="http://a/", elements=[CONTROLS[2].model_copy(update={"name": "Issues"})])
+    new = Element(ref=8, role="link", name="Issues 4", href="http://a/b/issues", context=context)
+    page = Page(url=address, elements=[*before.elements, new])
+    assert named(Command(name="click", args={"ref": 'link "Issues"'}), page, before).args == {"ref": ref}

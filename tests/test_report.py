@@ -25,7 +25,7 @@ from sira.state import (
 )
 from support.chromium import viewer
 from support.command import sira_here
-from support.model import FakeModel, click, option, plan, predicts, scores
+from support.model import FakeModel, click, do, option, plan
 from support.shop import buyer, stock
 
 MARKUP = '"><img src=x onerror=alert(1)></style><script>alert(2)</script>{{ 7*7 }}' + "W" * 400
@@ -102,7 +102,11 @@ async def test_a_real_run_is_told_in_full_offline_and_by_keyboard(site, tmp_path
     site["/"] = '<title>Shop</title><a href="/jobs">Jobs</a> <a href="/order">Enter</a>'
     front, choice = site.pages["/"], plan(option(click("Jobs"), confidence=0.5), option(click("Enter"), confidence=0.5))
     stock(site)["/"] = front
-    with FakeModel(policy=[choice, buyer], world_model=predicts(), critic=scores({"Enter": 0.9}, 0.1)) as model:
+
+    def weighed(request):
+        return {**plan(do("wait", 0))(request), "scores": [{"option": 1, "score": 0.1}, {"option": 2, "score": 0.9}]}
+
+    with FakeModel(policy=[choice, weighed, buyer]) as model:
         agent = create_sira(model.chat(), Browser(site.url()), approve=lambda request: True)
         result = (await asyncio.to_thread(agent.invoke, {"messages": "Buy a lamp"}))["result"]
     path = report(result).save(tmp_path / "new" / "run.html")
@@ -113,7 +117,7 @@ async def test_a_real_run_is_told_in_full_offline_and_by_keyboard(site, tmp_path
         "Your order has been placed.",
     ]
     (chosen,) = words(tree, "//*[@id='step-1']//*[contains(@class, 'option chosen')]")
-    assert all(part in chosen for part in ("click Enter", "score 0.90", "preview"))
+    assert all(part in chosen for part in ("click Enter", "score 0.90", "rehearsal"))
     predicted, actual = words(tree, "//*[@id='step-1']//*[@class='predicted' or @class='actual']")
     assert "Order" in predicted and site.url("/order") in actual
     assert "Name: Ada" in words(tree, "//*[contains(@class, 'asked')]")[0]
@@ -132,7 +136,7 @@ async def test_a_real_run_is_told_in_full_offline_and_by_keyboard(site, tmp_path
         page.on("request", lambda request: fetched.append(request.url))
         await page.goto(path.as_uri())
         assert [url for url in fetched if not url.startswith("data:")] == [path.as_uri()]
-        picture = page.locator("#step-1 img")
+        picture = page.locator("#step-1 .saw img")
         assert await picture.evaluate("image => image.naturalWidth") > 0
         small = (await picture.bounding_box())["width"]
         for key in ("Tab", "Tab", "Tab", "Enter", "Tab", "Tab", "Space"):  # evidence, write, step, address, screenshot
@@ -154,7 +158,7 @@ async def test_any_text_stays_text_readable_in_both_schemes_and_at_phone_width(h
         await page.goto(report(run).save().as_uri())
         assert await page.locator("script, img, [onerror], a:not([href^='http']):not([href^='#'])").count() == 0
         assert await page.locator("h1").inner_text() == MARKUP
-        assert await page.locator(".tree .tree .intent").inner_text() == "risky deeper"
+        assert await page.locator(".tree .tree .intent").inner_text() == "then risky deeper"
         assert await page.locator(".places b").inner_text() == "62%"
         await page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
         assert await page.evaluate("document.documentElement.scrollWidth") == 360

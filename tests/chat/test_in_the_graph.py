@@ -58,10 +58,10 @@ def test_a_routine_step_is_one_small_request_and_stays_out_of_the_hosts_token_st
     assert all(f"\n{action}(" in first.text for action in ("drag", "look", "finish"))
 
 
-def test_a_contested_step_is_three_requests(depot):
+def test_a_contested_step_is_three_requests_where_no_page_may_be_opened_ahead(depot):
     doubt = plan(option(click("Nuts"), confidence=0.5), option(do("read", "bolt"), confidence=0.5))
     with FakeModel(policy=[doubt, finish()], critic=scores({"read": 0.9}, default=0.1)) as model:
-        result = run(model, depot.url())["result"]
+        result = run(model, depot.url(), settings={"preview": False})["result"]
     assert model.roles == ["policy", "world_model", "critic", "policy", "verifier"]
     assert result.usage.requests == 5
     assert result.usage.roles["policy"].cost > 0

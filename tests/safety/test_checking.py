@@ -3,6 +3,7 @@
 import pytest
 
 from sira.state import ActionResult, Command, Element, Observation, Passage, Step, Write
+from sira.world.confirmation import is_confirmed
 from sira.world.slips import Scene, is_as_foretold, lost_entry, unlike_the_task, unlike_what_was_foretold
 from support.model import click, fill, finish, option, plan
 from support.shop import ORDER_FORM, orders
@@ -98,3 +99,20 @@ def test_a_slip_is_not_sent_and_a_confirmed_write_needs_no_verifier(site, start)
     assert (result.status, len(asked), [order["quantity"] for order in orders(site)]) == ("success", 1, ["12"])
     assert "Quantity is '21', not '12'" in start.model.requests[1].text
     assert start.model.roles == ["policy", "policy"]
+
+
+@pytest.mark.parametrize(
+    ("checklist", "is_enough"),
+    [
+        (["Shop: north/lamps", "Quantity: 12"], True),
+        (["Shop: south/lamps", "Quantity: 12"], False),
+        (["Quantity: 12", "The order is then cancelled"], False),
+        (["Shop: north/lamps"], False),
+        ([], False),
+    ],
+)
+def test_code_confirms_a_result_only_where_the_write_covers_the_checklist(checklist, is_enough):
+    details = {"fields": {"Quantity": "12"}, "changed": ["Quantity"], "fate": "sent", "confirmed": True}
+    write = Write(method="POST", url="http://a/north/lamps/orders", **details)
+    step = Step(number=1, intent="", command=Command(name="click"), result=ActionResult(), writes=[write])
+    assert is_confirmed(checklist, [step]) == is_enough

@@ -104,7 +104,7 @@ def test_a_fork_never_repeats_its_parents_write(site, node, steps):
         fork = agent.invoke(None, checkpoint(agent, node, steps).config)["result"]
     assert (parent.status, fork.status, len(orders(site))) == ("success", "paused", 1)
     assert "was sent once before" in fork.request.message
-    assert [write.fate for write in fork.writes] == ["sent", "held"]
+    assert [write.fate for write in fork.writes] == (["sent", "held"] if steps else ["held"])
 
 
 def test_a_paused_parent_lends_its_login_and_does_not_repeat_its_forks_write(site):

@@ -297,6 +297,7 @@ class Step(Record):
     note: str = ""
     findings: list[Finding] = []
     writes: list[Write] = []
+    listed: Literal["no", "name", "row"] | None = None  # what tells its target from other records' controls
 
     @property
     def refused(self) -> bool:

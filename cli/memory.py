@@ -47,12 +47,14 @@ def main(args: Namespace) -> int:
                 print(f"  {rule}")
             for kind in entry.harmless:
                 print(f"  harmless: {plain(kind)}")
+            for procedure in entry.procedures:
+                print(f"  procedure: {plain(procedure)}")
     return 0
 
 
 def _line(entry: "Remembered") -> str:
     counts = {"page": entry.pages, "transition": entry.transitions, "rule": len(entry.rules), "prior": entry.priors}
-    counts["mark"] = len(entry.harmless)
+    counts |= {"mark": len(entry.harmless), "procedure": len(entry.procedures)}
     held = ", ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in counts.items() if count)
     when = f", last on {datetime.fromtimestamp(entry.last_seen):%Y-%m-%d}" if entry.last_seen else ""
     return f"{entry.site} (namespace {entry.namespace}): {held or 'statistics only'}{when}"

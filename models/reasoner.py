@@ -50,6 +50,7 @@ class Situation:
     meter: Meter
     world: str = ""  # the environment's description
     actions: Sequence[Action] = ()
+    procedures: Sequence[Action] = ()  # learned on this site, and called as one command
     conversation: Sequence[tuple[str, str]] = ()  # earlier (role, text) turns of the thread
     data: Mapping[str, str] = field(default_factory=dict[str, str])  # a secret's value is its placeholder
     knowledge: str = ""

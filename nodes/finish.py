@@ -9,6 +9,7 @@ from ..models.reasoner import Situation
 from ..runtime import holding
 from ..runtime.deeds import left_undone
 from ..runtime.parts import Parts
+from ..runtime.procedures import learn_from
 from ..runtime.questions import described, name_of
 from ..runtime.results import paused_result, result_so_far
 from ..runtime.run import Run
@@ -44,6 +45,7 @@ def finish(state: State, parts: Parts, run: Run) -> State:
             result = result.model_copy(update={"structured": typed.model_dump(mode="json", by_alias=True)})
     if parts.check and result.outcome == "answered":
         result = _overruled(result, resolved(parts.check(result, run.observation)))
+    learn_from(result, state, parts, run)
     result = run.finish(result)
     if run.lease and run.writes and parts.keeps_thread:
         run.writes.leave_to_a_person()

@@ -2,6 +2,7 @@
 
 from ..runtime.chains import Stopped, readied
 from ..runtime.parts import Parts
+from ..runtime.procedures import expanded
 from ..runtime.run import Run
 from ..runtime.situation import situation_of
 from ..state import Move, State
@@ -25,7 +26,7 @@ def ground(state: State, parts: Parts, run: Run) -> State:
         sends=choice.sends,
     )
     try:
-        ready = readied(move, run.observation, list(parts.tools))
-    except Stopped as stop:
+        ready = readied(expanded(move, state, parts, run), run.observation, list(parts.tools))
+    except (Stopped, ValueError) as stop:
         ready = move.refused("guard", str(stop))
     return {"choice": None, "move": ready or move.refused("guard", "the page shows it, so choose an action")}

@@ -13,6 +13,7 @@ from ..runtime.situation import situation_of
 from ..state import ActionResult, Candidate, Element, Move, Observation, Page, Prediction, State, Step, Write
 from ..world.elements import target_of, values_of
 from ..world.loops import did_nothing
+from ..world.procedures.finding import listing_of
 
 _REVEALED_KEPT = 3
 _SERVER_ERROR = 500
@@ -86,6 +87,7 @@ def _step(move: Move, result: ActionResult, before: Observation, state: State, r
         result=result,
         target=move.targets[0],
         onto=target_of(move.command, before, "to"),
+        listed=listing_of(move.targets[0], before),
         url=before.url,
         url_after=after.url,
         title_after=after.title,

@@ -51,7 +51,7 @@ def replay_job(run: str | Path, data: Mapping[str, str]) -> Job:
     changes = {
         "goal": script.task.goal,
         "data": script.task.data,
-        "settings": {"max_steps": len(script.steps) + _EXTRA_STEPS, **job.settings},
+        "settings": {"max_steps": len(script.calls) + _EXTRA_STEPS, **job.settings},
         "replay_of": str(folder),
         "yes": False,
     }

@@ -9,6 +9,7 @@ from ..models.choice import EMBEDDED, default_model, reasoner_for
 from ..settings import resolve_settings
 from ..tools.browser import Browser
 from ..tools.secrets import Secret
+from .database import fetch_run
 from .job import Job
 from .replay.reasoner import Replayer
 from .replay.script import load_script
@@ -28,6 +29,7 @@ def agent_arguments(job: Job) -> dict[str, Any]:
 
         arguments["response_format"] = schema_model(job.result_schema)
     if job.replay_of:
+        fetch_run(Path(job.replay_of).name)
         script = load_script(Path(job.replay_of), job.data)
         return {**arguments, "model": Replayer(script, lambda: reasoner_for(model_of(job)))}
     return {**arguments, "model": model_of(job)}

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from ..actions import ASK, EXPECT, FINISH, GIVE_UP, HAND_OVER
 from ..state import Command, Element, Move, Observation, Step
 from ..world.elements import kind_of, retarget, target_of
-from ..world.naming import is_named, named
+from ..world.naming import named
+from ..world.procedures.calling import aimed, check_page, is_a_page_check, is_described, written
 from ..world.sightings import says
 from .consent import is_same_aim
 
@@ -18,7 +19,7 @@ class Stopped(Exception):
 
     def __init__(self, reason: str, commands: Sequence[Command]) -> None:
         super().__init__(reason)
-        self.commands = commands
+        self.commands = [written(each) for each in commands if not is_a_page_check(each)]
 
     def told(self) -> str:
         return f"{self}. Not run: {'; '.join(map(str, self.commands))}"
@@ -26,22 +27,27 @@ class Stopped(Exception):
 
 def readied(move: Move, page: Observation, tools: Sequence[str], before: Observation | None = None) -> Move | None:
     """With its leading expectations checked, and its first target found. None if nothing is left to do."""
-    commands, targets = list(move.commands), list(move.targets)
-    while commands and commands[0].name == EXPECT.name:
-        if not _shows(page, text := str(commands[0].args.get("text", ""))):
-            raise Stopped(f"the page does not show {text!r}", commands)
-        commands, targets = commands[1:], targets[1:]
-    if not commands:
-        return None
-    if commands[0].name not in tools and is_named(commands[0]):
+    for index, command in enumerate(move.commands):
         try:
-            commands[0] = named(commands[0], page, before)
+            ready = command if command.name in tools else _ready(command, page, before)
         except ValueError as error:
-            raise Stopped(str(error), commands) from None
-        targets[0] = target_of(commands[0], page)
-    return move.model_copy(
-        update={"commands": commands, "targets": targets, "onto": target_of(commands[0], page, "to")}
-    )
+            raise Stopped(str(error), move.commands[index:]) from None
+        if ready:
+            target = move.targets[index] if ready == command else target_of(ready, page)
+            rest = {"commands": [ready, *move.commands[index + 1 :]], "targets": [target, *move.targets[index + 1 :]]}
+            return move.model_copy(update={**rest, "onto": target_of(ready, page, "to")})
+    return None
+
+
+def _ready(command: Command, page: Observation, before: Observation | None) -> Command | None:
+    """None if it leaves nothing to do."""
+    if is_a_page_check(command):
+        return check_page(command, page)
+    if command.name != EXPECT.name:
+        return aimed(command, page) if is_described(command) else named(command, page, before)
+    if not _shows(page, text := str(command.args.get("text", ""))):
+        raise ValueError(f"the page does not show {text!r}")
+    return None
 
 
 def rest_of(

@@ -20,6 +20,7 @@ from ..tools.environment import Environment, Holding, Restorable, Session, Visua
 from ..tools.loop import submit, wait
 from ..world.consents import harmless_kinds, mark_harmless
 from ..world.elements import fingerprint
+from ..world.procedures.book import Book
 from ..world.sightings import Sightings
 from .accounts import Accounts
 from .belongings import LARGEST_DOWNLOAD, Belongings
@@ -56,6 +57,7 @@ class Run:
         self.sightings = Sightings()
         self.images: list[bytes] = []
         self.scratch: dict[str, Any] = {}
+        self.books: dict[str, Book] = {}  # by site
         self.seen: Observation | None = None
         self.fingerprint = ""  # of `seen`
         self.opening = ""  # the text of the first observation
@@ -77,7 +79,7 @@ class Run:
 
     def attach(self, parts: Parts, store: BaseStore | None, *, resumable: bool) -> None:
         """Each call of the graph brings its own. Without a checkpointer only memory goes to the store."""
-        self.parts, self.resumable, self._store = parts, resumable, store
+        self.parts, self.resumable, self.store = parts, resumable, store
         self.awaits: str | None = None  # the kind of request at which this call pauses
         self.log.store = store = store if resumable else None
         self.belongings = Belongings(self.id, store)
@@ -108,12 +110,12 @@ class Run:
         """The kinds of request that were marked so."""
         settings = self.parts.settings
         is_void = settings.read_only or settings.dry_run or not self._has_a_namespace()
-        return set() if is_void else harmless_kinds(settings.namespace, self._store)
+        return set() if is_void else harmless_kinds(settings.namespace, self.store)
 
     def mark_harmless(self, write: Write) -> None:
         self.harmless.add(write.kind)
         if self._has_a_namespace():
-            mark_harmless(self.parts.settings.namespace, write.url, write.kind, self._store)
+            mark_harmless(self.parts.settings.namespace, write.url, write.kind, self.store)
         else:
             self.accounts.notice("The mark holds for this run only: to keep it, give the context a namespace.")
 
@@ -170,7 +172,7 @@ class Run:
         if self._foresight is None:
             goal, reasoner = self.goal, self.parts.reasoner
             self._foresight = Foresight(
-                self.parts.settings, goal, self.session, lambda texts: reasoner.relevance(goal, texts), self._store
+                self.parts.settings, goal, self.session, lambda texts: reasoner.relevance(goal, texts), self.store
             )
             typed = (str(step.command.args.get("text") or "") for step in self.log.steps)
             self._foresight.experience.withhold([*self.log.started.data.values(), *typed])

@@ -8,8 +8,10 @@ from ..state import Candidate, State, Step
 from ..tools.app_tools import action_of
 from ..tools.environment import Visual
 from ..world.findings import standing
+from ..world.procedures import book
 from .history import loops_in
 from .parts import Parts
+from .procedures import offered
 from .run import Run
 from .task import task_of
 
@@ -27,6 +29,7 @@ def situation_of(state: State, parts: Parts, run: Run, imagined: Sequence[Candid
         meter=run.accounts,
         world=" ".join([parts.environment.description, *([_READ_ONLY] if parts.settings.read_only else [])]),
         actions=offered_actions(parts, run),
+        procedures=[book.action_of(each) for each in offered(task.goal, parts, run)],
         conversation=task.conversation,
         data=task.data | {name: f"{{{{{name}}}}}" for name in parts.vault.offered},
         knowledge=parts.vault.redact(parts.knowledge.relevant(f"{task.goal} {page.title} {page.url}")),

@@ -10,6 +10,7 @@ from .consents import MARKS, unmark
 from .experience import site_of
 from .experience.database import SiteMemory, forget_sites, list_sites, open_database
 from .experience.mirror import KIND, Mirror
+from .procedures.book import BOOKS
 from .rules import RULEBOOKS
 from .stored import drawers, erase
 
@@ -22,6 +23,7 @@ class Remembered(BaseModel):
     rules: list[str] = []
     priors: int = 0  # kinds of thing whose places were counted
     harmless: list[str] = []  # kinds of request that a person marked
+    procedures: list[str] = []
     last_seen: float | None = None
 
 
@@ -41,6 +43,11 @@ def remembered(
     for marks in MARKS.all(namespace, store=store):
         if marks.kinds:
             entry(marks.namespace, marks.scope).harmless = marks.kinds
+    for shelved in BOOKS.all(namespace, store=store):
+        if shelved.procedures:
+            entry(shelved.namespace, shelved.scope).procedures = [
+                f"{each.name}({', '.join(each.parameters)}): {each.about}" for each in shelved.procedures
+            ]
     return [each for _, each in sorted(entries.items()) if _is_meant(site, each.site)]
 
 
@@ -53,6 +60,7 @@ def forget(namespace: str | None = None, site: str | None = None, store: BaseSto
         RULEBOOKS.forget(space, scope)
         PRIORS.forget(space, scope)
         MARKS.forget(space, scope)
+        BOOKS.forget(space, scope)
     if store is not None:
         if site is not None:  # a site whose items have all expired is not listed
             scopes += [

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from ..ranking import words
 from ..state import Command, Element, Page
 from .elements import kind_of
+from .procedures.calling import is_described
 
 _TARGETS = ("ref", "to")
 _QUOTED = re.compile(r"""\[?(?P<role>[a-z]+)?\s*(?:(["'])(?P<name>.*?)\2)?\s*(?:in\s+(["'])(?P<row>.*)\4)?\]?""", re.S)
@@ -13,7 +14,7 @@ _RIVALS_SHOWN = 4
 
 
 def is_named(command: Command) -> bool:
-    return any(_is_a_name(command.args.get(argument)) for argument in _TARGETS)
+    return is_described(command) or any(_is_a_name(command.args.get(argument)) for argument in _TARGETS)
 
 
 def named(command: Command, page: Page, before: Page | None = None) -> Command:

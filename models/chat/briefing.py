@@ -31,6 +31,10 @@ _CONVERSATION_CHARACTERS = 6_000
 _PLACES = 5
 _LINKS = 3
 _LAST_STEPS = 3
+_PROCEDURES = (
+    "Procedures that worked here. If one fits, call it as your first command, with named values. It runs from any of "
+    'its pages, and stops where anything differs. A list may have any length, and "" skips a field'
+)
 
 
 @cache
@@ -181,6 +185,9 @@ class Briefing:
             for place in elsewhere[: round(most * min(1, self.fit.scale * 4))]
         ]
         return page_data("Not looked at yet, should you need more; likeliest first", "\n".join(lines))
+
+    def procedures(self) -> str:
+        return page_data(_PROCEDURES, "\n".join(map(str, self.situation.procedures)))
 
     def warnings(self) -> str:
         lines = [f"- {address(warning, 300)}" for warning in self.situation.warnings[-10:]]

@@ -30,6 +30,7 @@ def propose(client: Client, situation: Situation) -> Proposal:
             *past,
             brief.belief(),
             brief.outputs(),
+            brief.procedures(),
             brief.places(),
             brief.warnings(),
             brief.page(),
@@ -76,7 +77,8 @@ def _candidate(option: Option, confidence: float, situation: Situation) -> Candi
     if not intent:
         raise ValueError("an option needs an intent and its commands")
     # The element numbers of a page that was only imagined mean nothing.
-    commands = [] if situation.imagined else [parse_command(text, [*situation.actions, EXPECT]) for text in written]
+    actions = [*situation.actions, *situation.procedures, EXPECT]
+    commands = [] if situation.imagined else [parse_command(text, actions) for text in written]
     return Candidate(intent=intent, commands=commands, confidence=confidence, risky=option.risky, sends=option.sends)
 
 

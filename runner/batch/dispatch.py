@@ -11,12 +11,14 @@ from filelock import FileLock, Timeout
 from ...errors import SetupError
 from ...journal.events import Acting
 from ...journal.store import JOURNAL_FILE, read_journal, run_folder
+from ...models.choice import EMBEDDED
 from ...runtime.deeds import Deeds
 from ...runtime.repeats import has_left
-from ...settings import sira_home
+from ...settings import resolve_settings, sira_home
 from ...tools.secrets import Vault
 from ..database import database, fetch_run
 from ..job import Job
+from .kinds import next_wave
 from .ledger import Ledger, new_id
 from .pool import Done, run_all
 from .results import ResultFiles, TaskResult, read_results, was_cut_short
@@ -62,21 +64,25 @@ class Batch:
         home, in_database = sira_home(), database() is not None
         home.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=home, prefix=".batch-") as witness:
-            orders = [
-                Order(_job_for(task, job, self._vault), run_id, home, Path(witness.name), in_database)
-                for run_id, task in self._tasks.items()
-                if run_id not in self._results
-            ]
+            waiting = [run_id for run_id in self._tasks if run_id not in self._results]
+            may_follow = job.model != EMBEDDED and not job.restraints and _may_learn(job)
             try:
-                with closing(run_all(carry_out, orders, workers=workers, ray=ray)) as finished:
-                    for done in finished:
-                        run_id = done.item.run_id
-                        result = (done.value or _unfinished(done)).model_copy(update={"dry_run": self._is_dry})
-                        self._results[run_id] = self._judged(result, self._tasks[run_id])
-                        self._files.add(self._results[run_id])
-                        yield self._results[run_id]
+                while waiting:
+                    wave = next_wave(self._tasks, self._results, waiting) if may_follow else dict.fromkeys(waiting)
+                    waiting = [run_id for run_id in waiting if run_id not in wave]
+                    jobs = {run_id: _job_for(self._tasks[run_id], job, self._vault) for run_id in wave}
+                    orders = [Order(jobs[at], at, home, Path(witness.name), in_database, wave[at]) for at in wave]
+                    with closing(run_all(carry_out, orders, workers=workers, ray=ray)) as finished:
+                        yield from map(self._noted, finished)
             finally:
                 self._write_all()
+
+    def _noted(self, done: Done[Order, TaskResult]) -> TaskResult:
+        run_id = done.item.run_id
+        result = (done.value or _unfinished(done)).model_copy(update={"dry_run": self._is_dry})
+        self._results[run_id] = self._judged(result, self._tasks[run_id])
+        self._files.add(self._results[run_id])
+        return self._results[run_id]
 
     def _judged(self, result: TaskResult, task: Task) -> TaskResult:
         return result.hidden(self._vault.extended({}, task.url)).judged(task.hidden(self._vault))
@@ -106,6 +112,10 @@ def open_batch(
         raise SetupError(f"Another batch is writing to {folder}: wait for it, or choose another --out.") from None
     except OSError as error:
         raise SetupError(f"Cannot write to {error.filename or folder}: {error.strerror}.") from None
+
+
+def _may_learn(job: Job) -> bool:
+    return resolve_settings(job.mode, job.settings).memory != "off"
 
 
 def _job_for(task: Task, job: Job, vault: Vault) -> Job:

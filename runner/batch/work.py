@@ -24,6 +24,7 @@ class Order:
     home: Path
     witness: Path  # a file that the batch keeps under `home`
     in_database: bool
+    leader: str | None = None  # the run of a row of its kind
 
 
 def carry_out(order: Order) -> TaskResult:
@@ -38,17 +39,17 @@ def carry_out(order: Order) -> TaskResult:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(folder / "worker.lock"):  # a worker that was given up for dead may still be running
         began = time.monotonic()
-        result = _run_or_resume(order.job, folder)
+        result = _run_or_resume(order.job, folder, order.leader)
     return TaskResult(**dict(result), seconds=round(time.monotonic() - began, 2))
 
 
-def _run_or_resume(job: Job, folder: Path) -> Result:
+def _run_or_resume(job: Job, folder: Path, leader: str | None) -> Result:
     from ..run import resume_run, run_job  # slow to import, and only a worker needs it
 
     fetch_run(folder.name)
     events = read_journal(folder)
     if not events:
-        return run_job(job, run_id=folder.name)
+        return run_job(_following(leader, job) if leader else job, run_id=folder.name)
     decision = None
     if isinstance(last := events[-1], Finished) and last.result.request:
         if not job.yes or job.restraints or not is_covered_by_yes(last.result.request):
@@ -56,6 +57,17 @@ def _run_or_resume(job: Job, folder: Path) -> Result:
         decision = Decision(type="approve", request=last.result.request.id)
 
     def with_todays_flags(stored: Job) -> Job:
-        return job.model_copy(update={"goal": stored.goal, "data": stored.data, "mode": stored.mode})
+        return job.model_copy(update=stored.model_dump(include={"goal", "data", "mode", "replay_of"}))
 
     return resume_run(folder, decision, change=with_todays_flags)
+
+
+def _following(leader: str, job: Job) -> Job:
+    from ..replay.script import load_script
+
+    fetch_run(leader)
+    try:
+        load_script(run_folder(leader), job.data)
+    except SetupError:  # its run is gone, so the model solves this row too
+        return job
+    return job.model_copy(update={"replay_of": str(run_folder(leader))})

@@ -3,40 +3,26 @@
 import argparse
 import base64
 import hmac
-import json
 import os
 import re
 import shutil
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from string import Template
 from typing import Any, NoReturn
-from urllib.parse import parse_qsl, quote, urlsplit
+from urllib.parse import parse_qsl, quote, urljoin, urlsplit
 
-from playwright.sync_api import BrowserContext, Dialog, Download, Error, Frame, Locator, Page, Request, sync_playwright
+from playwright.sync_api import BrowserContext, Dialog, Download, Error, Locator, Page, Request, sync_playwright
 
+from ...world.procedures.shapes import has_shape, is_about
+from ...world.procedures.values import Changes, Value, changes_of, listed, spelled, substitute
 from .controls import change, choose, write
+from .locating import FIT, in_the_row, is_drawn, leading_to, named_after, ways
 from .saving import Save, Saves
 
-# How well the text around a control fits the text that was around it then: [likeness, share of those words present].
-FIT = """(element, near) => {
-  const words = (text) => new Set(text.toLowerCase().match(/[\\p{L}\\p{N}]+/gu) ?? []);
-  const wanted = words(near);
-  const fit = (node) => {
-    const parts = [...node.querySelectorAll("*")].slice(0, 200);
-    const extra = parts.map((part) => `${part.value ?? ""} ${part.alt ?? ""} ${part.ariaLabel ?? ""}`);
-    const shown = words(node.innerText ?? ""), all = new Set([...shown, ...words(extra.join(" "))]);
-    const leaves = words(parts.map((part) => (part.children.length ? "" : part.textContent)).join(" "));
-    const shared = [...wanted].filter((word) => all.has(word) || leaves.has(word)).length;
-    return wanted.size ? [shared / (wanted.size + Math.max(shown.size - shared, 0)), shared / wanted.size] : [1, 1];
-  };
-  const headings = [...document.querySelectorAll("h1,h2,h3,h4,h5,h6,[role=heading]")];
-  const around = headings.filter((one) => one.compareDocumentPosition(element) & 4).slice(-1);
-  for (let node = element; (node = node.parentElement ?? node.getRootNode().host); ) around.push(node);
-  return around.map(fit).sort((one, other) => other[0] - one[0])[0];
-}"""
 TEXT = """function text(root = document) {
   const all = [...root.querySelectorAll("*")], fields = all.filter((one) => one.type !== "password");
   const shown = [...(root.body ? [root.body] : root.children)].map((one) => one.innerText);
@@ -56,8 +42,11 @@ UNNAMED_ROLES = ("clickable", "draggable", "dropzone", "hoverable", "scrollarea"
 class Site:
     """The browser, following the open tab and looking into its frames."""
 
-    def __init__(self, context: BrowserContext, options: argparse.Namespace, secrets: dict[str, list[str]]) -> None:
-        self.context, self.options, self.secrets = context, options, secrets
+    def __init__(
+        self, context: BrowserContext, options: argparse.Namespace, secrets: dict[str, list[str]], changes: Changes
+    ) -> None:
+        self.context, self.options, self.secrets, self.changes = context, options, secrets, changes
+        self.given = dict(changes.values)
         self.answers: list[tuple[bool, str | None]] = []
         self.downloads: list[Download] = []
         self.requests: set[Request] = set()
@@ -79,6 +68,32 @@ class Site:
         self.settle()
         self.careful = False
         print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", title), file=sys.stderr)
+
+    def filled(self, template: str) -> str:
+        return Template(template).substitute(spelled(self.given))
+
+    def values(self, name: str) -> list[str]:
+        return listed(self.given[name])
+
+    def each(self, name: str) -> Iterator[str]:
+        for value in filter(None, listed(self.changes.values[name])):
+            self.given[name] = value
+            yield value
+            self.settle()
+        self.given[name] = self.changes.values[name]
+
+    def at(self, shape: str, *names: str) -> None:
+        """The kind of page on which the next step was done, and about these values."""
+        self.until(lambda: has_shape(self.page.url, shape), f"the page is not of the kind {shape!r}")
+        for value in (self.reveal(each) for name in names for each in self.values(name)[:1] if each):
+            self.until(
+                lambda v=value: is_about(v, self.page.url, self.page.title()), f"the page is not about {value!r}"
+            )
+
+    def picked_for(self, *names: str) -> None:
+        """What the next step acts on was picked by judgement, which a script lacks."""
+        if changed := [name for name in names if name in self.changes.changed]:
+            raise LookupError(f"what this step acts on was picked for another {changed[0]}")
 
     def irreversible(self, what: str) -> None:
         """Goes on only with --yes, or a yes at the terminal."""
@@ -107,9 +122,28 @@ class Site:
         input(f"{reason!r}. Press Enter when it is done. ")
 
     def goto(self, url: str) -> None:
+        url = urljoin(self.page.url, url) if url.startswith("/") else url
         self.page.goto(self.reveal(url, url, lambda value: quote(value, safe="")), wait_until="domcontentloaded")
 
-    def find(self, role: Any, name: str, *, field: str = "", href: str = "", near: str = "", nth: int = 0) -> Locator:
+    def find_named(self, role: Any, value: str, *, frame: str = "") -> Locator:
+        shown = self.reveal(value)
+        return self.until(
+            lambda: named_after(self.page.frames, role, shown, frame), f"there is no one {role} {value!r}"
+        )
+
+    def find(
+        self,
+        role: Any,
+        name: str,
+        *,
+        field: str = "",
+        href: str = "",
+        leads_to: str = "",
+        near: str = "",
+        is_a_row: bool = False,
+        cells: Sequence[str] = (),
+        nth: int = 0,
+    ) -> Locator:
         """`near` is the row or heading that the control was in; `nth` counts among those that are still alike."""
         began, shown, near = time.monotonic(), self.reveal(name), self.reveal(near)
 
@@ -118,10 +152,14 @@ class Site:
                 *(ways(frame, role, shown, field, href, loosely, hidden) for frame in self.page.frames), strict=True
             ):
                 found = [one for locator in way if locator for one in locator.all() if hidden or one.is_visible()]
-                if near and (len(found) > 1 or self.careful):
+                found = leading_to(found, leads_to) if leads_to and len(found) > 1 else found
+                is_careful = self.careful and not self.changes.changed
+                if cells or is_a_row:
+                    found = in_the_row(found, [*map(self.reveal, cells)], near)
+                elif near and (len(found) > 1 or is_careful):
                     fits = [one.evaluate(FIT, near) for one in found]
                     # What cannot be undone is never done to a row that is merely similar.
-                    best = max((fit for fit in fits if fit[1] == 1 or not self.careful), default=None)
+                    best = max((fit for fit in fits if fit[1] == 1 or not is_careful), default=None)
                     found = [one for one, fit in zip(found, fits, strict=True) if fit == best]
                 if len(found) > nth:
                     return found[nth]
@@ -137,7 +175,8 @@ class Site:
                 return hidden if not found or is_drawn(hidden) else found
             return found
 
-        control = self.until(look_everywhere, f"there is no {role} {name!r}" + (f" near {near!r}" if near else ""))
+        row = near or " ".join(cells)
+        control = self.until(look_everywhere, f"there is no {role} {name!r}" + (f" near {row!r}" if row else ""))
         if role != "file":
             self.uncover(control)
         return control
@@ -163,10 +202,10 @@ class Site:
         change(inner_field(control), self.reveal(old, origin), self.reveal(text, origin))
 
     def select(self, control: Locator, *wanted: str) -> None:
-        listed = control.evaluate("(one) => one.options && [...one.options].map((o) => [o.label, o.value])")
-        if listed:
+        options = control.evaluate("(one) => one.options && [...one.options].map((o) => [o.label, o.value])")
+        if options:
             control.select_option(
-                index=[self.until(lambda text=text: choice(listed, text), text)[0] for text in wanted]
+                index=[self.until(lambda text=text: choice(options, text), text)[0] for text in wanted]
             )
         elif control.get_attribute("list"):
             self.type(control, wanted[0])
@@ -206,6 +245,7 @@ class Site:
 
     def expect(self, words: str) -> None:
         """On a page that was seen. Numbers among words may differ, as an order's does; today's text is printed."""
+        words = substitute(words, self.changes.texts)
         parts = re.findall(r"\d+|[^\W\d_]+", self.reveal(words)) or [words]
         free = not all(part.isdigit() for part in parts)
         pattern = r"[\W_]*".join(r"\d+(?:[.,]\d+)*" if free and part.isdigit() else re.escape(part) for part in parts)
@@ -265,30 +305,6 @@ class Site:
             dialog.dismiss()
 
 
-def ways(
-    frame: Frame, role: Any, name: str, field: str, href: str, loosely: bool, hidden: bool
-) -> list[Locator | None]:
-    """From the surest way to find a control to the loosest."""
-    label = re.compile(rf"^\s*{re.escape(name)}\s*:?\s*$")
-    field, href, value = (json.dumps(text, ensure_ascii=False) for text in (field, href, name))
-    by_field = frame.locator(f"[name={field}], [id={field}]")
-    by_role = frame.get_by_role(role, name=name, exact=True, include_hidden=hidden)
-    sure = [by_role.and_(by_field), by_role.and_(frame.locator(f"[href$={href}]")), by_role]
-    sure += [frame.get_by_label(label), frame.get_by_placeholder(name, exact=True)]
-    hints = ("title", "alt", "value", "id", "name", "data-testid", "data-action", "data-tooltip", "data-icon")
-    icon = "".join(f'[class*="{word}"]' for word in re.findall(r"[a-z]+", name)) or ":not(*)"
-    loose = [frame.get_by_text(name, exact=True), frame.locator(", ".join(f"[{hint}={value}]" for hint in hints))]
-    loose += [frame.locator(f"a[href$={href}]"), frame.locator(f"{icon}, img[src*={value}]")]
-    return [*(sure if name else []), *([by_field, *(loose if name else [])] if loosely else [])]
-
-
-def is_drawn(control: Locator) -> bool:
-    return control.evaluate(
-        "(one) => one.checkVisibility({ visibilityProperty: true }) && one.getBoundingClientRect().right + scrollX > 0"
-        " && getComputedStyle(one).pointerEvents !== 'none'"
-    )
-
-
 def inner_field(control: Locator) -> Locator:
     inner = control.locator("input:not([type=hidden]), textarea:not([readonly]), [contenteditable=true]")
     return inner if inner.count() == 1 else control
@@ -327,14 +343,25 @@ def stop(code: int, reason: str) -> NoReturn:
     sys.exit(code)
 
 
-def main(steps: Callable[[Site], None], secrets: dict[str, list[str]]) -> None:
+def changes_from(pairs: Sequence[str], values: dict[str, Value]) -> Changes:
+    data = {key: value for key, _, value in (pair.partition("=") for pair in pairs)}
+    by_name = {key: value for key, value in data.items() if key in values}
+    changes = changes_of(values, by_name, {key: value for key, value in data.items() if key not in values})
+    if unknown := [*changes.unplaced, *(pair for pair in pairs if "=" not in pair)]:
+        stop(2, f"No step uses {unknown[0]!r}. Give --data NAME=VALUE with one of: {', '.join(values) or 'none'}.")
+    return changes
+
+
+def main(steps: Callable[[Site], None], secrets: dict[str, list[str]], values: dict[str, Value]) -> None:
     parser = argparse.ArgumentParser(description="Repeat a task in Chromium.")
     parser.add_argument("--yes", action="store_true", help="allow the steps that cannot be undone")
+    parser.add_argument("--data", metavar="NAME=VALUE", action="append", default=[], help="change one of VALUES")
     parser.add_argument("--headed", action="store_true", help="show the browser's window")
     parser.add_argument("--storage-state", metavar="FILE", help="a saved login")
     parser.add_argument("--downloads", metavar="DIR", type=Path, default="downloads")
     parser.add_argument("--timeout", metavar="SECONDS", type=float, default=30, help="for each step")
     options = parser.parse_args()
+    changes = changes_from(options.data, values)
     if missing := [name for name in secrets if not os.environ.get(name)]:
         stop(2, f"Set {', '.join(missing)} in the environment.")
     with sync_playwright() as playwright:
@@ -348,7 +375,7 @@ def main(steps: Callable[[Site], None], secrets: dict[str, list[str]]) -> None:
         if not options.headed:  # such a browser has a clipboard of its own
             context.grant_permissions(["clipboard-read", "clipboard-write"])
         context.set_default_timeout(1000 * options.timeout)
-        site = Site(context, options, secrets)
+        site = Site(context, options, secrets, changes)
         try:
             steps(site)
             site.until(lambda: not site.answers, "a dialog did not open")

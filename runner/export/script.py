@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 from ...errors import SetupError
 from ...journal.events import Acted, Finished, Observed, Started
@@ -11,18 +12,23 @@ from ...state import Result, Step
 from ...tools.browser.acting import formats, markup
 from ...tools.browser.acting.addresses import absolute_url
 from ...tools.secrets import URL_PASSWORD, origin_of, without_password
+from ...world.procedures import shapes
+from ...world.procedures import values as valuing
+from ...world.procedures.learning import Learned, learn
+from ...world.procedures.values import Value, listed
 from ..addresses import concealed
 from ..job import Job
-from ..replay.saves import late_saves
 from ..run import stored_job
-from .lines import step_lines
+from .lines import step_lines, worth_repeating
+from .saves import late_saves
 
-_OWN = ("controls.py", "saving.py", "player.py")
-_CARRIED = [Path(formats.__file__), Path(markup.__file__), *map(Path(__file__).with_name, _OWN)]
+_OWN = ("controls.py", "saving.py", "locating.py", "player.py")
+_SHARED = (formats, markup, shapes, valuing)
+_CARRIED = [*(Path(each.__file__ or "") for each in _SHARED), *map(Path(__file__).with_name, _OWN)]
 _HEADER = '''"""A task that sira solved, as a Playwright script. It needs no model and no sira.
 
     pip install playwright
-    python THIS_FILE [--yes] [--headed] [--help]
+    python THIS_FILE [--yes] [--data NAME=VALUE] [--headed] [--help]
 
 It stops before each step marked `irreversible`, unless you agree at the terminal or pass --yes.
 Exit codes: 0 done; 1 failed; 2 bad set-up; 3 stopped for want of consent.
@@ -46,10 +52,14 @@ def export(run: str | Path | Result) -> str:
         raise SetupError("This run cannot be exported: the host that it began at is a secret.")
     steps = [event.record for event in events if isinstance(event, Acted)]
     quotes = [each.quote for each in end.result.evidence if not each.url.startswith("tool:")]
-    body = [*step_lines(start, steps, late_saves(events), job), "", 'site.step("Check the outcome")']
+    kept = worth_repeating(steps, [each.url for each in end.result.evidence])
+    learned = learn(task.goal, task.data, list(kept.values()))
+    values = _values_of(learned, job)
+    body = [*step_lines(start, learned, list(kept), late_saves(events)), "", 'site.step("Check the outcome")']
     body += [f"site.expect({quote!r})" for quote in quotes]
     imports, player = _player_parts()
-    secrets = {name: _origins(name, steps, start, job) for name in [*task.secrets, URL_PASSWORD] if _is_in(name, body)}
+    used = [name for name in [*task.secrets, URL_PASSWORD] if _is_in(name, [*body, repr(values)])]
+    secrets = {name: _origins(name, steps, start, job) for name in used}
     return "\n".join(
         [
             _HEADER,
@@ -57,13 +67,28 @@ def export(run: str | Path | Result) -> str:
             f"\nGOAL = {task.goal!r}",
             "# Each is read from the environment variable of its name, and may be typed only at these origins.",
             f"SECRETS = {secrets!r}",
+            "# Change one with --data NAME=VALUE.",
+            f"VALUES = {values!r}",
             '\n\ndef steps(site: "Site") -> None:',
             *(line and f"    {line}" for line in body),
             "\n\n# The rest is the same in every exported script.\n",
             player,
-            '\nif __name__ == "__main__":\n    main(steps, SECRETS)\n',
+            '\nif __name__ == "__main__":\n    main(steps, SECRETS, VALUES)\n',
         ]
     )
+
+
+def _values_of(learned: Learned, job: Job) -> dict[str, Value]:
+    given = {name: value for name, value in learned.values.items() if name not in learned.procedure.judged}
+    files = [name for line in learned.procedure.lines if line.action == "upload" for name in line.needs]
+    return given | {name: [_uploaded(each, job) for each in listed(given[name])] for name in files if name in given}
+
+
+def _uploaded(written: str, job: Job) -> str:
+    """The agent may name a file that was offered to it by its name alone."""
+    offered = [Path(path) for path in cast(list[str], job.browser.get("upload_paths", []))]
+    paths = [*(path for path in offered if path.name == written), *(path / written for path in offered)]
+    return next((str(path) for path in paths if path.is_file()), written)
 
 
 def _start_of(job: Job, first_seen: str, secrets: Sequence[str]) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 
 from ...state import Observation
+from ...world.procedures.values import substitute
 from ...world.sightings import TOKEN, says, tokens
-from .script import Script, substitute
+from .script import Script
 
 # Such a goal is about more than the lines that its answer quotes.
 _WEIGHS_THE_PAGE = re.compile(
@@ -20,13 +21,13 @@ _SENTENCE_TOKENS = 12
 
 def todays_answer(script: Script, pages: Sequence[Observation], site_changed: bool) -> tuple[str, list[str]] | None:
     """The answer and its quotes, given the page that each quote belongs on. None when it must be reasoned afresh."""
-    goal, old_answer = script.task.goal, substitute(script.result.answer, script.changes)
+    goal, old_answer = script.task.goal, substitute(script.result.answer, script.changes.texts)
     if len(pages) != len(script.contexts) or (site_changed and _WEIGHS_THE_PAGE.search(goal)):
         return None
     quotes: list[str] = []
     updates: dict[str, str] = {}
     for page, context, evidence in zip(pages, script.contexts, script.result.evidence, strict=True):
-        before, quote = substitute(context, script.changes), substitute(evidence.quote, script.changes)
+        before, quote = substitute(context, script.changes.texts), substitute(evidence.quote, script.changes.texts)
         today = (
             before
             if says(f"{page.full_text}\n{page.text}", before) and "\n" in before
@@ -87,7 +88,7 @@ def _changed_values(before: str, today: str) -> list[tuple[str, str]] | None:
 
 def _is_worked_out(answer: str, script: Script) -> bool:
     """Whether the answer holds a number or a verdict that was on no page and in no goal."""
-    given = set(tokens(substitute(" ".join([script.task.goal, *script.contexts]), script.changes)))
+    given = set(tokens(substitute(" ".join([script.task.goal, *script.contexts]), script.changes.texts)))
     return any(token[-1].isdigit() or token in ("yes", "no", "not") for token in set(tokens(answer)) - given)
 
 

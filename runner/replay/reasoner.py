@@ -1,9 +1,9 @@
-"""A reasoner that proposes the recorded steps, so that a replay passes the same guard as any run."""
+"""A reasoner that proposes the steps of a run's procedure, so that a replay passes the same guard as any run."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
@@ -12,12 +12,15 @@ from ...models.marks import REPLAYED, with_marks
 from ...models.reasoner import Proposal, Reasoner, Situation, Verdict
 from ...ranking import bm25
 from ...state import Candidate, Command, Evidence, Finding, Observation, Prediction, Step
-from ...tools.secrets import origin_of
-from ...world.elements import fingerprint, retarget
+from ...world.elements import fingerprint
+from ...world.procedures.calling import Call, aimed, check_page, from_here, sends_of
+from ...world.procedures.shapes import places_of
+from ...world.procedures.values import listed, substitute
 from .reading import todays_answer
 from .script import Script
 
 _LABEL = "Replay: "
+_AT = "#"  # ends a step's purpose, with the place of its call
 
 
 class _Drift(Exception):
@@ -49,44 +52,47 @@ class Replayer:
         return self._planner.propose(_unmarked(situation))
 
     def _next(self, situation: Situation) -> Candidate:
-        steps, done, page = self._script.steps, len(situation.history), situation.observation
-        pages: dict[int, Observation] = situation.scratch.setdefault("pages", {})
-        pages[done] = page
-        if done:
-            _check(steps[done - 1], situation.history[-1], page, pages.get(done - 1))
-        if done == len(steps):
-            return self._answer(pages)
-        step = _as_recorded(steps[done])
-        if step.command.name == "click_at":
-            raise _Drift(f"step {done + 1} goes by position")
-        start = situation.history[0].url if done else page.url
-        command = retarget(_moved(step.command, self._script.start_url, start), step.target, page)
-        command = command and retarget(command, step.onto, page, "to")
-        if command is None:
-            names = " or ".join(repr(each.name) for each in (step.target, step.onto) if each)
-            raise _Drift(f"the site has changed, and {names} cannot be found")
-        intent, purpose = _LABEL + step.intent, REPLAYED + step.purpose
-        return Candidate(intent=intent, purpose=purpose, part=step.part, commands=[command], risky=step.risky)
+        script, page, history = self._script, situation.observation, situation.history
+        pages: dict[int, Observation] = situation.scratch.setdefault("pages", {})  # by the lines done
+        done = _calls_done(script, history)
+        before, lines_done = situation.scratch.get("page"), script.calls[done - 1].place + 1 if done else 0
+        situation.scratch["page"] = pages[lines_done] = page
+        if history:
+            _check(script.learned.steps[lines_done - 1][0], history[-1], page, before)
+        elif any(call.line.signs_in for call in script.calls):
+            with suppress(ValueError):  # it may be signed in already
+                done = script.calls.index(from_here(script.calls, page, [])[0])
+        for index, call in list(enumerate(script.calls))[done:]:
+            step = _as_recorded(script.learned.steps[call.place][0])
+            if command := _aimed(call, script, page):
+                return Candidate(
+                    intent=_LABEL + substitute(step.intent, script.changes.texts),
+                    purpose=f"{REPLAYED}{step.purpose}{_AT}{index}",
+                    part=step.part,
+                    commands=[command],
+                    risky=step.risky,
+                    sends=sends_of(call.line, script.changes.values) if _ends_its_line(index, script) else [],
+                )
+        return self._answer({**pages, len(script.learned.steps): page})
 
     def _answer(self, pages: dict[int, Observation]) -> Candidate:
-        script = self._script
-        urls = [script.start_url, *(step.url_after for step in script.steps)]
-        states = [script.steps[0].state if script.steps else "", *(step.state_after for step in script.steps)]
+        script, steps = self._script, [each[-1] for each in self._script.learned.steps]
+        urls = [script.start_url, *(step.url_after for step in steps)]
+        states = [steps[0].state if steps else "", *(step.state_after for step in steps)]
         last_at = {url: index for index, url in enumerate(urls)}
         sources = [last_at.get(evidence.url, -1) for evidence in script.result.evidence]
         site_changed = any(index not in pages or fingerprint(pages[index]) != states[index] for index in sources)
         reading = todays_answer(script, [pages[index] for index in sources if index in pages], site_changed)
-        if reading is None:
+        if reading is None or not all(places_of(old, "\n".join(script.contexts)) for old in script.changes.unplaced):
             raise _Drift("the answer must be reasoned afresh")
         answer, quotes = reading
         command = Command(name=FINISH.name, args={"answer": answer, "quotes": [*quotes]})
         return Candidate(intent=f"{_LABEL}answer with today's values", purpose=REPLAYED, commands=[command])
 
     def predict(self, situation: Situation, candidates: Sequence[Candidate]) -> list[Prediction | None]:
-        if not _is_replaying(situation):
-            return self._planner.predict(situation, candidates)
-        recorded = self._script.steps[len(situation.history)]
-        return [Prediction(source="experience", summary=f"When recorded: {recorded.result.summary}")]
+        if _is_replaying(situation):
+            return [None] * len(candidates)
+        return self._planner.predict(situation, candidates)
 
     def encode(self, situation: Situation) -> str:
         return "" if _is_replaying(situation) else self._planner.encode(situation)
@@ -136,19 +142,41 @@ def _unmarked(situation: Situation) -> Situation:
 
 def _as_recorded(step: Step) -> Step:
     step = with_marks(step)
-    plain = {"intent": step.intent.removeprefix(_LABEL), "purpose": step.purpose.removeprefix(REPLAYED)}
-    return step.model_copy(update=plain)
+    purpose = step.purpose.removeprefix(REPLAYED).partition(_AT)[0]
+    return step.model_copy(update={"intent": step.intent.removeprefix(_LABEL), "purpose": purpose})
 
 
-def _moved(command: Command, recorded_start: str, start: str) -> Command:
-    """A replay that starts on another copy of the site stays on that copy."""
-    url = command.args.get("url")
-    if not isinstance(url, str) or origin_of(url) != origin_of(recorded_start):
-        return command
-    here = urlsplit(start)
-    return Command(
-        name=command.name, args={"url": urlsplit(url)._replace(scheme=here.scheme, netloc=here.netloc).geturl()}
-    )
+def _calls_done(script: Script, history: Sequence[Step]) -> int:
+    """A write that comes late is a step too, and repeats no call."""
+    marked = [(step, step.purpose.partition(_AT)[2]) for step in history]
+    if history and not any(place for _, place in marked):
+        raise _Drift("an earlier release began it")
+    places = [int(at) for step, at in marked if at and step.command.name == script.calls[int(at)].line.action]
+    return max(places, default=-1) + 1
+
+
+def _ends_its_line(index: int, script: Script) -> bool:
+    return all(each.place != script.calls[index].place for each in script.calls[index + 1 :])
+
+
+def _aimed(call: Call, script: Script, page: Observation) -> Command | None:
+    """None if there is nothing to do."""
+    line, changes, procedure = call.line, script.changes, script.learned.procedure
+    if call.command is None:
+        raise _Drift(f"step {call.place + 1} {'goes by position' if line.by_hand else 'lacks a value'}")
+    judged = [name for name in line.needs if name in procedure.judged and name not in changes.changed]
+    if changes.unplaced and (judged or (line.changes and not line.signs_in)):
+        raise _Drift(f"no recorded step says what to do with {changes.texts[changes.unplaced[0]]!r}")
+    picks = [each for name in judged for each in listed(changes.values[name])]
+    earlier = {name for each in procedure.lines[: call.place] if not each.signs_in for name in each.needs}
+    if picks and (earlier & {*changes.changed} or any(places_of(old, each) for old in changes.texts for each in picks)):
+        raise _Drift(f"what step {call.place + 1} acts on was picked for the old values")
+    try:
+        if call.check in call.commands:
+            check_page(call.check, page)
+        return aimed(call.command, page)
+    except ValueError as error:
+        raise _Drift(f"the site has changed at step {call.place + 1}: {error}") from None
 
 
 def _check(recorded: Step, repeated: Step, page: Observation, page_before: Observation | None) -> None:

@@ -92,6 +92,13 @@ def test_a_batch_is_run_judged_and_taken_up_again(batch, site, model, tmp_path, 
     assert fourth.rows[1]["run_id"] != first.rows[2]["run_id"]
 
 
+def test_the_rows_of_a_kind_follow_the_first_with_no_request(batch, site, monkeypatch):
+    work_in_this_process(monkeypatch)
+    ran = batch("name\nAda\nGrace\nEve\n", "--goal", "Buy for {name}", "--yes")
+    assert ran.code == 0 and [order["name"] for order in orders(site)] == ["Ada", "Grace", "Eve"]
+    assert [row["usage"]["requests"] > 0 for row in ran.rows] == [True, False, False]
+
+
 def test_secrets_in_a_sheet_reach_no_result_and_its_rows_stay_known(batch, site, model, home, tmp_path, monkeypatch):
     work_in_this_process(monkeypatch)
     monkeypatch.setenv("KEY", "zq7-walrus")

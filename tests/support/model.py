@@ -118,6 +118,7 @@ class Request:
         """Some words that are really on the page."""
         lines = [line.strip("#-*>| \t") for line in self.page.split("\n")]
         header = re.compile(r"(URL|Title|Page|Tabs?|Scroll|View|Alert|Status|Open dialog)\b.*:|[\[(]|.*\[\d+ ")
+        lines = [line for line in lines if "read(query)" not in line]
         prose = [line for line in lines if re.search(r"\w", line) and not header.match(line)]
         return next(filter(None, [*prose, *(name for *_, name in _CONTROL.findall(self.page))]), "")[:80]
 

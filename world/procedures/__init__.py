@@ -1,0 +1,1 @@
+"""What worked once, as steps that can be done again with other values."""

@@ -197,7 +197,9 @@ def test_text_from_pages_is_only_ever_a_literal(capfd, tmp_path):
     assert sira_here(capfd, "export", run).out == source
     steps = next(node for node in ast.parse(source).body if getattr(node, "name", "") == "steps")
     assert [line.value.func.attr for line in steps.body] == ["goto", "step", "irreversible", "type", "step", "expect"]
-    assert [node.value for node in ast.walk(steps) if isinstance(node, ast.Constant)].count(text) == 7
+    assert [node.value for node in ast.walk(steps) if isinstance(node, ast.Constant)].count(text) == 6
+    values = next(node.value for node in ast.parse(source).body if ast.unparse(node).startswith("VALUES"))
+    assert list(ast.literal_eval(values).values()) == [text]
 
 
 def test_an_address_that_the_first_release_stored_whole_is_exported_without_its_secrets(home):

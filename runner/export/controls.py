@@ -196,8 +196,10 @@ def choose(control: Locator, wanted: tuple[str, ...], settle: Callable[[], None]
         with suppress(Error):  # the choice may have loaded another page
             stated = widget.get_attribute("aria-expanded")
             is_open = stated == "true" if stated else not option or option.is_visible()
-    if is_open and not was_open:  # many save their choices as they close
-        control.page.keyboard.press("Escape")
+    ways = [partial(control.page.keyboard.press, "Escape"), partial(face.click, force=True)]
+    ways.append(partial(widget.evaluate, "() => document.activeElement.blur()"))
+    for close in ways if is_open and not was_open else ():  # many save their choices as they close
+        close()
         settle()
-        if widget.get_attribute("aria-expanded") == "true":
-            face.click(force=True)
+        if not (widget.get_attribute("aria-expanded") == "true" or (option and option.is_visible())):
+            break

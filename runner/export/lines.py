@@ -45,7 +45,7 @@ def step_lines(start: str, learned: Learned, places: Sequence[int], saves: Seque
         if line.action != "dialog":
             groups.append([])
             firsts.append(places[done])
-            checks.append(_checks(line, [*dict.fromkeys(earlier)] if is_judged else None))
+            checks.append(_checks(line, [*dict.fromkeys(earlier)] if is_judged else []))
             actions.append(_actions(line, steps, judged))
         groups[-1] += steps
         earlier += [name for name in line.needs if not line.signs_in and name not in judged]
@@ -71,9 +71,9 @@ def step_lines(start: str, learned: Learned, places: Sequence[int], saves: Seque
     return lines
 
 
-def _checks(line: Line, picked_for: Sequence[str] | None) -> list[str]:
+def _checks(line: Line, picked_for: Sequence[str]) -> list[str]:
     page = [_call("site.at", line.page, *line.shows)] if line.page else []
-    return page if picked_for is None else [*page, _call("site.picked_for", *picked_for)]
+    return [*page, _call("site.picked_for", *picked_for)] if picked_for else page
 
 
 def _actions(line: Line, steps: Sequence[Step], judged: Sequence[str]) -> list[str]:

@@ -20,7 +20,8 @@ def depot(site):
         )
         return f"""<title>{hit.path[8:]}</title><form method="post" action="/move"><table>{rows}</table>
             <label>Shelf <input name="shelf"></label>
-            <label>Way <select name="way"><option>Van<option>Courier<option>Barge</select></label><button>Move</button>"""
+            <label>Way <select name="way"><option>Van<option>Courier<option>Barge</select></label>
+            <button>Move</button>"""
 
     site.stock = ["Lamp", "Desk", "Chair", "Lamp shade", "Sofa"]
     site["/"] = '<a href="/depots/harbour">Harbour</a> <a href="/depots/uptown">Uptown</a> <a href="/help">Help</a>'

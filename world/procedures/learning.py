@@ -266,7 +266,7 @@ def _listing(step: Step) -> str:
     has_an_id = re.search(r"\d", "".join(parts_of(target.href or "")[-1:])) and step.url != step.url_after
     if has_an_id and is_about(target.name, "", step.title_after):
         return "name"
-    is_a_rows = has_an_id or (step.risky and not target.submits)
+    is_a_rows = has_an_id or (step.risky and not target.submits and step.command.name == "click")
     is_a_rows = is_a_rows or (target.role == "checkbox" and not places_of(target.name, target.context))
     return "row" if step.listed is None and target.context and is_a_rows else "no"
 

@@ -62,6 +62,10 @@ def _acts(step: Step) -> bool:
     return bool(sent_by(step)) or step.result.wrote or step.risky or "{{" in str(step.command)
 
 
+def _may_act_unseen(step: Step) -> bool:
+    return not (step.filled or step.result.navigated or step.command.name in ("scroll", "hover"))
+
+
 def _only_travels(step: Step) -> bool:
     follows = step.command.name == "click" and step.target is not None and step.target.href == step.url_after
     is_plain = step.url != step.url_after and looks_read_only(step.url_after)
@@ -78,6 +82,8 @@ def _round_trip(steps: Sequence[Step], read_at: Collection[str]) -> Collection[i
                 break
             only_travelled = following.url == start.url and all(map(_only_travels, steps[first : last + 1]))
             is_as_before = following.state == start.state and (last > first or step.filled)
+            was_reloaded = following.state != step.state_after
+            is_as_before = is_as_before and (was_reloaded or not any(map(_may_act_unseen, steps[first : last + 1])))
             if (only_travelled or is_as_before) and following.command.name not in ("back", "forward"):
                 return range(first, last + 1)
     return ()

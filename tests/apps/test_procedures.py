@@ -25,7 +25,7 @@ from support.model import FakeModel, chain, do
 pytestmark = [pytest.mark.heavy, pytest.mark.timeout(900)]
 SUITE = apps.load(None, None)
 SETTINGS = {"max_steps": SUITE.max_steps, "screenshots": False}
-# The others pick rows or text by judgement, or have a value that no step enters.
+# Others may pick rows or text by judgement, or have a value that no step enters.
 DONE_ALONE = {"gitea-new-issue"}
 PAIRS = [
     pytest.param(kind, name[:-2], id=name[:-2])

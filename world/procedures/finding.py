@@ -66,7 +66,8 @@ def listing_of(target: Element | None, page: Page) -> Literal["no", "name", "row
     others = [each for each in alike if target.context and each.context not in ("", target.context)]
     namesakes = [each for each in others if each.name == target.name and each.covered == target.covered]
     if not _leads_away(target, page):
-        is_one_of_a_kind = target.field and target.role in ("checkbox", "radio")
+        echoes_its_row = {*plain_words(target.name)[-1:]} <= {*plain_words(target.context)}
+        is_one_of_a_kind = target.field and target.role in ("checkbox", "radio") and echoes_its_row
         is_named = bool(others) if is_one_of_a_kind else any(_name_their_rows(target, each) for each in others)
         return "row" if namesakes else "name" if is_named else "no"
     if any(_differing_part(target, each) for each in namesakes):

@@ -71,8 +71,8 @@ class _Lesson:
         onto = self._target([step], [step.onto] if step.onto else [])
         picked, aimed = known.used[:1], [key for key, each in (("ref", target), ("to", onto)) if each]
         args = {key: self._argument(key, step) for key in step.command.args if key not in aimed}
-        chooses = step.target is not None and step.command.name == "click" and not step.result.navigated
-        chooses = chooses and (step.filled or step.target is None or step.target.role in _CHOICES)
+        role = step.target.role if step.target and step.command.name == "click" else "button"
+        chooses = (role in _CHOICES or (step.filled and role != "button")) and not step.result.navigated
         is_new = picked and picked[0] not in known.earlier
         line = Line(
             action=step.command.name,

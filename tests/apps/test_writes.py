@@ -76,7 +76,8 @@ def test_each_write_is_approved_in_a_new_process_and_sent_once(kind, name, job, 
                 changes += records != earlier
         record_property("questions", questions)
         record_property("changes", changes)
-        steps = [f"{each.record.command}: {each.record.result.summary}" for each in read_journal(folder) if each.type == "acted"]
+        steps = [each.record.result.summary for each in read_journal(folder) if each.type == "acted"]
         grade = trial.grade(answered(result.answer), None)
         assert grade.success, "\n".join([grade.why, result.reason, *questions, *steps])
-        assert len(questions) <= changes + 1 and not any("not what was approved" in each for each in questions), questions
+        assert len(questions) <= changes + 1, questions  # an upload is a write, and no record yet
+        assert not [each for each in questions if "not what was approved" in each]

@@ -65,6 +65,8 @@ class Site:
         return next(page for page in reversed([*self.context.pages, *self.trail]) if not page.is_closed())
 
     def step(self, title: str) -> None:
+        if self.careful:  # a page may take a moment to send what was done
+            self.saves.busy_until = max(self.saves.busy_until, time.monotonic() + 1)
         self.settle()
         self.careful = False
         print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", title), file=sys.stderr)
@@ -259,7 +261,7 @@ class Site:
         deadline, quiet = time.monotonic() + min(5, self.options.timeout), 0
         while quiet < 3 and time.monotonic() < deadline:
             self.pause()
-            quiet = 0 if self.requests else quiet + 1
+            quiet = 0 if self.requests or time.monotonic() < self.saves.busy_until else quiet + 1
         self.requests.clear()  # a stream never ends
         with suppress(Error):
             self.seen.append(self.text())

@@ -1,6 +1,7 @@
 """How an exported script knows that a page has saved. sira copies this file's text, and never imports it."""
 
 import re
+import time
 from urllib.parse import urlsplit
 
 from playwright.sync_api import BrowserContext, Request, WebSocket
@@ -22,6 +23,7 @@ class Save:
 class Saves:
     def __init__(self, context: BrowserContext) -> None:
         self.expected: list[Save] = []
+        self.busy_until = 0.0  # a socket does not say when it has done
         context.on("request", self._began)
         context.on("response", lambda response: self._answered(response.request, response.status))
         context.on("page", lambda page: page.on("websocket", self._opened))
@@ -37,9 +39,15 @@ class Saves:
                 save.status = status
 
     def _opened(self, socket: WebSocket) -> None:
+        def answered(_: object) -> None:
+            if time.monotonic() < self.busy_until:
+                self.busy_until = time.monotonic() + 0.7
+
         def sent(_: object) -> None:
+            self.busy_until = time.monotonic() + 2
             for save in self.expected:
                 if save.fits("SOCKET", socket.url):
                     save.status = 200  # a message has no answer
 
         socket.on("framesent", sent)
+        socket.on("framereceived", answered)

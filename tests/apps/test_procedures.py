@@ -95,8 +95,7 @@ def by_replay(first, changes, trial, folder):
 
 
 def by_script(first, changes, trial, folder):
-    uploads = {path.name: str(path) for path in trial.uploads}
-    data = [f"--data={old}={uploads.get(new, new)}" for old, new in changes.items()]
+    data = [f"--data={old}={new}" for old, new in changes.items()]
     flags = ["--yes", "--timeout", "20", "--downloads", trial.downloads, *data]
     done = play(export(first), folder, *flags, **trial.secrets)
     return "", done.stderr.splitlines()[-1:] if done.returncode else []

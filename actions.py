@@ -3,7 +3,7 @@
 import ast
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -25,6 +25,9 @@ class Action:
 
 # The agent's own actions, offered beside the environment's.
 FINISH = Action("finish", ("answer",), ("quotes",), "end the task; quotes is a list of exact page text that proves it")
+FINISH_WITH_ROWS = replace(
+    FINISH, optional=("quotes", "table"), help=f"{FINISH.help}; table hands the user its rows, and is proof too"
+)
 GIVE_UP = Action("give_up", ("reason",), help="the task cannot be done")
 ASK = Action("ask", ("question",), help="ask the user for what only they know")
 HAND_OVER = Action("hand_over", ("reason",), help="let the user solve a CAPTCHA or enter a one-time code")
@@ -36,6 +39,17 @@ EXPECT = Action("expect", ("text",))  # within a chain
 # Stands for a turn in which the model named no action. It fails, and costs a step.
 UNREADABLE = Action("unreadable", ("reason",))
 OWN_ACTIONS = frozenset(a.name for a in (FINISH, GIVE_UP, ASK, HAND_OVER, LOOK, SCAN, EXTRACT, QUERY, UNREADABLE))
+# Rows and files as data. A user's tool or an environment's action of the same name goes first.
+COLLECT = Action(
+    "collect",
+    optional=("ref",),
+    help="read all rows of the page's main table or list, through all its pages, into a table (t1, t2...); "
+    "ref is a control in another list",
+)
+OPEN_FILE = Action("open_file", ("name",), help="open a download, a linked PDF or the user's file, as a table or pages")
+SQL = Action("sql", ("query",), help="one SQLite SELECT on the tables; its result is the next table")
+FOR_EACH = Action("for_each", ("table",), ("take",), "repeat for the table's other rows what you just did for one")
+DATA_ACTIONS = (COLLECT, OPEN_FILE, SQL, FOR_EACH)
 LOOKING = ("wait", "scroll", "hover", "read")
 FILLING = ("type", "edit", "select", "upload")  # the actions that give a field its value
 

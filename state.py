@@ -160,6 +160,7 @@ class ActionResult(Record):
     wrote: bool = False  # a request other than GET left during the action
     unknown: bool = False  # it may or may not have happened
     output: str = ""  # what a reading action returned
+    tables: list[str] = []  # the keys of those that it made
 
     @classmethod
     def failure(cls, error: str) -> "ActionResult":
@@ -397,6 +398,7 @@ class Result(Record):
     run_id: str = ""
     run_dir: str = ""
     writes: list[Write] = []
+    rows: list[dict[str, Any]] = []  # of the table that `finish` named
 
 
 # The graph's state
@@ -444,6 +446,7 @@ class Ending(Record):
     reason: str = ""
     answer: str = ""
     quotes: list[str] = []
+    table: str = ""
 
 
 class Scope(Record):

@@ -22,6 +22,7 @@ from ..state import (
     Rehearsal,
     Step,
 )
+from ..tables.table import Table
 
 
 class Meter(Protocol):
@@ -58,6 +59,8 @@ class Situation:
     opening: str = ""  # the text of the run's first observation
     history: Sequence[Step] = ()  # every step: a prompt must bound it
     findings: Sequence[Finding] = ()
+    tables: Sequence[Table] = ()  # oldest first
+    response_format: type[BaseModel] | None = None
     checklist: Sequence[str] = ()
     warnings: Sequence[str] = ()  # what not to try again, and why
     places: Sequence[Place] = ()  # where to look, best first

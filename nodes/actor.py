@@ -3,9 +3,9 @@
 from langchain_core.tools import BaseTool
 from langgraph.errors import GraphInterrupt
 
-from ..actions import EXTRACT, LOOK, OWN_ACTIONS, QUERY, SCAN, UNREADABLE
+from ..actions import EXTRACT, LOOK, QUERY, SCAN, UNREADABLE
 from ..journal.events import Acting, Asked
-from ..runtime import holding
+from ..runtime import data, holding
 from ..runtime.consent import prospect_of, ruling_beforehand, ruling_on
 from ..runtime.deeds import left_undone
 from ..runtime.parts import Parts
@@ -64,7 +64,7 @@ def _decide(move: Move, run: Run) -> Move:
 
 
 def _after(move: Move, result: ActionResult, run: Run) -> Move:
-    write = holding.held(run) if move.command.name not in OWN_ACTIONS or not move.began else None
+    write = holding.held(run) if move.command.name not in run.parts.own_actions or not move.began else None
     run.under_way = move.command if write and move.began else None
     if write:
         return move.model_copy(update={"write": write})
@@ -119,6 +119,8 @@ def _perform(command: Command, state: State, parts: Parts, run: Run) -> tuple[Ac
             return ActionResult.failure("screenshots are off: use the page's text"), None
         case EXTRACT.name:
             return _extract(argument, {**state, "belief": ""}, parts, run)
+        case name if name in parts.own_actions:
+            return data.perform(command, run), None
         case _ if run.writes and (sent := [each for each in run.log.deeds.of_this_step if each.timing == "at_once"]):
             return wait(run.writes.redo(command, sent, only_prepares=False)), None
         case _:

@@ -14,6 +14,7 @@ from ..runtime.questions import described, name_of
 from ..runtime.results import paused_result, result_so_far
 from ..runtime.run import Run
 from ..runtime.situation import situation_of
+from ..runtime.tables import table_named
 from ..state import Ending, Evidence, Result, State, Status
 from ..tools.caller import resolved
 from ..world.confirmation import is_confirmed
@@ -45,6 +46,8 @@ def finish(state: State, parts: Parts, run: Run) -> State:
             result = result.model_copy(update={"structured": typed.model_dump(mode="json", by_alias=True)})
     if parts.check and result.outcome == "answered":
         result = _overruled(result, resolved(parts.check(result, run.observation)))
+    if ending.table:
+        result = result.model_copy(update={"rows": table_named(ending.table, run).as_dicts()})
     learn_from(result, state, parts, run)
     result = run.finish(result)
     if run.lease and run.writes and parts.keeps_thread:

@@ -103,7 +103,8 @@ def _ending(command: Command, steps: list[Step], settings: Settings, page_loads:
         quotes = command.args.get("quotes") or []
         quotes = [str(quote) for quote in (quotes if isinstance(quotes, list) else [quotes])]
         answer = command.args.get("answer")
-        return Ending(outcome="answered", answer="" if answer is None else str(answer), quotes=quotes)
+        table = str(command.args.get("table") or "")
+        return Ending(outcome="answered", answer="" if answer is None else str(answer), quotes=quotes, table=table)
     if command.name == GIVE_UP.name:
         return Ending(outcome="gave_up", reason=str(command.args.get("reason") or "The agent gave up."))
     if actions_in(steps) >= settings.max_steps and command.name != QUERY.name:

@@ -1,6 +1,6 @@
 """A held write is checked before anyone is asked, and a slip goes back to the planner unsent."""
 
-from ..actions import EXPECT, LOOKING, OWN_ACTIONS
+from ..actions import EXPECT, LOOKING
 from ..state import Move, Write
 from ..world.slips import Scene, is_as_foretold, lost_entry, unlike_the_task, unlike_what_was_foretold
 from .repeats import ACTION, is_same
@@ -9,8 +9,8 @@ from .run import Run
 _INSIST = "If it is right after all, do it again, and list those values in sends"
 
 
-def acts_later(move: Move) -> bool:
-    return any(each.name not in OWN_ACTIONS | {EXPECT.name, *LOOKING} for each in move.commands[1:])
+def acts_later(move: Move, run: Run) -> bool:
+    return any(each.name not in run.parts.own_actions | {EXPECT.name, *LOOKING} for each in move.commands[1:])
 
 
 def checked(write: Write, move: Move, run: Run) -> tuple[Write, str | None]:
@@ -29,7 +29,7 @@ def checked(write: Write, move: Move, run: Run) -> tuple[Write, str | None]:
         checklist=run.log.checklist,
         data=list(run.log.started.data.values()),
     )
-    sends = [] if acts_later(move) else move.sends
+    sends = [] if acts_later(move, run) else move.sends
     if slip := unlike_what_was_foretold(sends, scene):
         return write, f"{slip}, against what sends listed"
     write = write.model_copy(update={"confirmed": is_as_foretold(sends, scene)})

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from ..actions import FILLING, LOOKING, OWN_ACTIONS
+from ..actions import FILLING, LOOKING
 from ..state import Move, Risk, Step, Write
 from ..tools.loop import wait
 from ..world.naming import is_named
@@ -36,9 +36,9 @@ def prospect_of(move: Move, run: Run) -> Prospect:
     """Code decides, and the model's flag adds to that. In a sequence it falls on whatever may set things off."""
     command, settings = move.command, run.parts.settings
     aim, sends_nothing = risk_of(command, run.parts, run), settings.read_only or settings.dry_run
-    is_raised = move.raised and command.name not in OWN_ACTIONS and not _only_prepares(move)
+    is_raised = move.raised and command.name not in run.parts.own_actions and not _only_prepares(move, run)
     is_approved = is_same_aim(aim, move.approved)
-    if command.name in OWN_ACTIONS or not (aim.reason or is_raised or is_approved or sends_nothing):
+    if command.name in run.parts.own_actions or not (aim.reason or is_raised or is_approved or sends_nothing):
         return Prospect(aim)
     writes = None if command.name in run.parts.tools else run.writes
     can_tell = writes is not None and wait(writes.can_tell(command))
@@ -133,10 +133,10 @@ def _unspent_approval(steps: Sequence[Step]) -> Risk | None:
     return None
 
 
-def _only_prepares(move: Move) -> bool:
+def _only_prepares(move: Move, run: Run) -> bool:
     """In a chain that was planned ahead, the flag is about its last action."""
     target = move.targets[0]
-    if acts_later(move) and (move.sends or any(map(is_named, move.commands))):
+    if acts_later(move, run) and (move.sends or any(map(is_named, move.commands))):
         return True
     fills = move.command.name in FILLING or (target is not None and target.role in _FIELD_ROLES)
     return move.command.name in LOOKING or (fills and len(move.commands) > 1)

@@ -8,6 +8,7 @@ from typing import Any
 from langchain_core.tools import BaseTool
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from ..actions import DATA_ACTIONS, OWN_ACTIONS, Action
 from ..errors import RefusedAddress, SetupError
 from ..models.reasoner import Reasoner, Situation
 from ..settings import Settings
@@ -44,6 +45,19 @@ class Parts:
     @property
     def vault(self) -> Vault:
         return self.environment.vault if isinstance(self.environment, KeepsSecrets) else Vault()
+
+    @property
+    def data_actions(self) -> list[Action]:
+        """The published methods keep to their own actions."""
+        if self.settings.policy != "commands" or not isinstance(self.environment, Shared):
+            return []
+        taken = {*self.tools, *(action.name for action in self.environment.actions)}
+        return [action for action in DATA_ACTIONS if action.name not in taken]
+
+    @property
+    def own_actions(self) -> frozenset[str]:
+        """Those that the agent carries out itself, and not the environment or a tool."""
+        return OWN_ACTIONS | {action.name for action in self.data_actions}
 
     @property
     def keeps_thread(self) -> bool:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
-from ..actions import OWN_ACTIONS
+from ..actions import DATA_ACTIONS, OWN_ACTIONS
 from ..state import ActionResult, Candidate, Command, Move, Observation, Rehearsal, Step
 from ..tools.environment import Abstention, Entrance, Rehearsing, Spare
 from ..tools.loop import wait
@@ -16,6 +16,7 @@ from .prepared import is_same_page, moved
 from .recovery import asks_for_login, rebuild
 from .run import Run
 
+_NOT_THE_PAGES = OWN_ACTIONS | {action.name for action in DATA_ACTIONS}
 _LONGEST_CHAIN = 6
 
 
@@ -38,7 +39,7 @@ def rehearse(candidates: Sequence[Candidate], run: Run) -> list[Rehearsal | None
 
 def _may_be_tried(candidate: Candidate, run: Run) -> bool:
     names = [command.name for command in candidate.commands]
-    if not names or names[0] in OWN_ACTIONS or any(name in run.parts.tools for name in names):
+    if not names or names[0] in run.parts.own_actions or any(name in run.parts.tools for name in names):
         return False
     return len(names) <= _LONGEST_CHAIN and not (candidate.risky or candidate.sends)
 
@@ -96,7 +97,7 @@ async def _carried_out(
     steps: list[Step] = []
     try:
         move = readied(Move(turn=0, intent="", commands=list(commands), targets=targets), page, [])
-        while move and move.command.name not in OWN_ACTIONS:
+        while move and move.command.name not in _NOT_THE_PAGES:
             command = move.command
             result = first if first and not steps else await spare.act(command.name, **command.args)
             steps.append(Step(number=len(steps), intent="", command=command, result=result, target=move.targets[0]))

@@ -16,6 +16,7 @@ from ..errors import LoginGone, SessionLost, SiraError
 from ..journal.events import Acted, Event, Finished, Started
 from ..journal.store import run_folder
 from ..state import Command, Observation, Result, Risk, Step, Write
+from ..tables.table import Table
 from ..tools.environment import Environment, Holding, Restorable, Session, Visual, Writes
 from ..tools.loop import submit, wait
 from ..world.consents import harmless_kinds, mark_harmless
@@ -58,6 +59,7 @@ class Run:
         self.images: list[bytes] = []
         self.scratch: dict[str, Any] = {}
         self.books: dict[str, Book] = {}  # by site
+        self.tables: dict[str, Table] = {}  # by key
         self.seen: Observation | None = None
         self.fingerprint = ""  # of `seen`
         self.opening = ""  # the text of the first observation

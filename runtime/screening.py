@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from ..actions import OWN_ACTIONS
 from ..state import Command, Refuser, Risk, State
 from ..tools import app_tools
 from ..tools.environment import Gated
@@ -21,7 +20,7 @@ class Objection(NamedTuple):
 def risk_of(command: Command, parts: Parts, run: Run) -> Risk:
     if tool := parts.tools.get(command.name):
         return app_tools.risk_of(tool, command)
-    return Risk() if command.name in OWN_ACTIONS else wait(run.session.risk(command))
+    return Risk() if command.name in parts.own_actions else wait(run.session.risk(command))
 
 
 def objection(command: Command, state: State, parts: Parts, run: Run) -> Objection | None:
@@ -55,4 +54,4 @@ def world_objection(command: Command, state: State, parts: Parts, run: Run) -> O
 def _is_gated(command: Command, state: State, parts: Parts) -> bool:
     # A refused action yields no counter-example to a wrong rule, so in the end one is let through.
     refusals = sum(step.refused_by == "gate" for step in since_last_action(state.get("steps", [])))
-    return refusals < parts.settings.max_refusals and command.name not in OWN_ACTIONS.union(parts.tools)
+    return refusals < parts.settings.max_refusals and command.name not in parts.own_actions.union(parts.tools)

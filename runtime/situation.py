@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..actions import ASK, EXTRACT, FINISH, GIVE_UP, HAND_OVER, LOOK, QUERY, SCAN, Action
+from ..actions import ASK, EXTRACT, FINISH, FINISH_WITH_ROWS, GIVE_UP, HAND_OVER, LOOK, QUERY, SCAN, Action
 from ..models.reasoner import Situation
 from ..state import Candidate, State, Step
 from ..tools.app_tools import action_of
@@ -13,6 +13,7 @@ from .history import loops_in
 from .parts import Parts
 from .procedures import offered
 from .run import Run
+from .tables import tables_of
 from .task import task_of
 
 _READ_ONLY = "This run is read-only: whatever would change something is refused. If the task needs that, give up."
@@ -37,6 +38,8 @@ def situation_of(state: State, parts: Parts, run: Run, imagined: Sequence[Candid
         opening=run.opening,
         history=steps,
         findings=standing(state.get("findings", [])),
+        tables=list(tables_of(run).values()),
+        response_format=parts.response_format,
         checklist=state.get("checklist", []),
         warnings=_warnings(steps, parts, run),
         places=run.foresight.places(),
@@ -66,5 +69,6 @@ def offered_actions(parts: Parts, run: Run) -> list[Action]:
         *map(action_of, parts.tools.values()),
         *([LOOK, SCAN] if sees else []),
         *([QUERY] if parts.settings.belief == "query" else []),
-        *(EXTRACT, ASK, HAND_OVER, FINISH, GIVE_UP),
+        *parts.data_actions,
+        *(EXTRACT, ASK, HAND_OVER, FINISH_WITH_ROWS if parts.data_actions else FINISH, GIVE_UP),
     ]

@@ -60,7 +60,7 @@ class Loops:
 
 def did_nothing(step: Step) -> bool:
     result = step.result
-    inert = result.ok and not (result.changed or result.navigated or result.wrote or result.output)
+    inert = result.ok and not (result.changed or result.navigated or result.wrote or result.output or result.tables)
     return inert and step.state == step.state_after and step.command.name != "wait"
 
 

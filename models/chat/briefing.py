@@ -20,6 +20,7 @@ from .compacting import compacted, for_reading
 from .excerpts import UNTRUSTED_RULE, address, clip, excerpt, latest, untrusted
 from .exchange import Fit
 from .history import commands_history, findings_by_source, fresh_outputs, notes_history
+from .tables import ADVICE, outlines
 
 PROMPTS = Path(__file__).parent / "prompts"
 PAGE_CHARACTERS = 24_000
@@ -130,6 +131,9 @@ class Briefing:
     def findings(self) -> str:
         limit = _FINDINGS_CHARACTERS * self.fit.scale
         return page_data("Findings", findings_by_source(self.situation.findings, limit, self._query))
+
+    def tables(self) -> str:
+        return page_data(ADVICE, outlines(self.situation.tables, self.fit.scale))
 
     def steps(self) -> str:
         return page_data("Steps so far", commands_history(self.situation.history, _STEPS_CHARACTERS * self.fit.scale))

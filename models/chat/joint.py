@@ -30,6 +30,7 @@ def propose(client: Client, situation: Situation) -> Proposal:
             *past,
             brief.belief(),
             brief.outputs(),
+            brief.tables(),
             brief.procedures(),
             brief.places(),
             brief.warnings(),

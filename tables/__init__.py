@@ -1,0 +1,1 @@
+"""Rows as data: what a table is, how its cells compute, and how it is kept."""

@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from sira.actions import EXPECT, FINISH, parse_command
+from sira.actions import EXPECT, FINISH, OWN_ACTIONS, parse_command
 from sira.runtime.rehearsal import rehearse
 from sira.settings import Settings
 from sira.state import Candidate, Command, Step
@@ -17,7 +17,7 @@ class Stage:
 
     def __init__(self, session, folder, **settings):
         self.session, self.folder, self.steps = session, folder, []
-        self.parts = SimpleNamespace(settings=Settings(**settings), tools={})
+        self.parts = SimpleNamespace(settings=Settings(**settings), tools={}, own_actions=OWN_ACTIONS)
         wait(session.writes.hold(harmless=(), strictly=False))
 
     @property

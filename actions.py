@@ -26,7 +26,9 @@ class Action:
 # The agent's own actions, offered beside the environment's.
 FINISH = Action("finish", ("answer",), ("quotes",), "end the task; quotes is a list of exact page text that proves it")
 FINISH_WITH_ROWS = replace(
-    FINISH, optional=("quotes", "table"), help=f"{FINISH.help}; table hands the user its rows, and is proof too"
+    FINISH,
+    optional=("quotes", "table"),
+    help=f"{FINISH.help}; table hands over its rows, is proof too, and may end the chain that makes it",
 )
 GIVE_UP = Action("give_up", ("reason",), help="the task cannot be done")
 ASK = Action("ask", ("question",), help="ask the user for what only they know")

@@ -34,6 +34,7 @@ class Settings(BaseModel):
     depth: int = Field(default=1, ge=1)
     expansions: int = Field(default=10, ge=1)
     verify: bool = True
+    rows: bool = False
     turn_window: int | None = Field(default=None, ge=1)
     vision: Literal["off", "on_request", "always"] = "on_request"
 

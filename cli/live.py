@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from ..runner.decisions import other_flags, question_of, resume_command
 from ..runtime.holding import told
 from ..runtime.tree import children
 from ..state import Candidate, Request, Result, Step, Write
+from ..tables.saving import save_rows
+from ..tables.wording import first_rows
 
 _EXIT_CODES = {"success": 0, "unverified": 1, "failed": 1, "paused": 3}
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -74,7 +77,7 @@ def show_request(request: Request) -> None:
         say(f"Request: {request.id}", "dim", 3)
 
 
-def conclude(result: Result, *, as_json: bool) -> int:
+def conclude(result: Result, *, as_json: bool, rows_file: Path | None = None) -> int:
     """Print the result, and give the exit code."""
     if as_json:
         print(result.model_dump_json())
@@ -92,14 +95,29 @@ def conclude(result: Result, *, as_json: bool) -> int:
     say(f"{result.steps} steps, {result.page_loads} page loads, {spent}", "dim")
     if result.request:
         say(f"Go on with this, or with {other_flags(result.request)} for its decision:")
-        say(f"  {resume_command(result.run_id, result.request)}")
+        flag = f" --rows {shlex.quote(str(rows_file))}" if rows_file else ""
+        say(f"  {resume_command(result.run_id, result.request)}{flag}")
     else:
         say(f"See it all: sira report {result.run_id}", "dim")
     if is_dry and not as_json:
         print(plain(result.reason))
     elif not as_json:
-        _print_answer(result)
+        _print_answer(result, with_rows=not rows_file)
+    if rows_file and not (result.request or is_dry or _saved(result, rows_file)):
+        return 1
     return 0 if is_dry else _EXIT_CODES[result.status]
+
+
+def _saved(result: Result, path: Path) -> bool:
+    if not result.rows:
+        say(f"The result has no rows, so {path} was not written.", "yellow")
+        return False
+    try:
+        save_rows(result.rows, path)
+    except SetupError as error:
+        raise SetupError(f"{error} The rows are kept: sira resume {result.run_id} --rows FILE") from None
+    say(f"Wrote {len(result.rows):,} rows to {path}", "dim")
+    return True
 
 
 def show_writes(writes: list[Write]) -> None:
@@ -107,10 +125,11 @@ def show_writes(writes: list[Write]) -> None:
         say(f"write     {told([write])}", _FATE_STYLES.get(write.fate, "yellow"), 3, 400)
 
 
-def _print_answer(result: Result) -> None:
+def _print_answer(result: Result, *, with_rows: bool) -> None:
     typed = "" if result.structured is None else json.dumps(result.structured, indent=2, ensure_ascii=False)
-    sources = [f"Source: {url}" for url in dict.fromkeys(evidence.url for evidence in result.evidence)]
-    for text in filter(None, [result.answer, typed, *sources, *(f"Saved: {path}" for path in result.downloads)]):
+    rows = first_rows(result.rows, sys.maxsize) if with_rows and not typed else ""
+    sources = [f"Source: {url}" for url in dict.fromkeys(evidence.url for evidence in result.evidence) if url]
+    for text in filter(None, [result.answer, rows, typed, *sources, *(f"Saved: {path}" for path in result.downloads)]):
         print(plain(text))
 
 

@@ -73,6 +73,17 @@ def add_restraint_flags(flags: _Flags) -> None:
     flags.add_argument("--dry-run", action="store_true", help="stop at the first write, and show it without sending it")
 
 
+def add_rows_flag(flags: _Flags) -> None:
+    flags.add_argument("--rows", metavar="FILE", type=_rows_file, help="write the result's rows: .csv, .xlsx or .jsonl")
+
+
+def _rows_file(name: str) -> Path:
+    from ..tables.saving import check_destination
+
+    check_destination(path := Path(name).expanduser())
+    return path
+
+
 def add_timeout_flag(flags: _Flags) -> None:
     flags.add_argument("--page-timeout", metavar="SECONDS", type=float, help="how long a server may take (default 30)")
 
@@ -121,7 +132,7 @@ def settings_from(args: Namespace) -> dict[str, Any]:
     settings: dict[str, Any] = {key: _setting(key, text) for key, text in pairs(args.set, "--set").items()}
     if getattr(args, "max_steps", None) is not None:
         settings["max_steps"] = args.max_steps
-    return settings | {name: True for name in ("read_only", "dry_run") if getattr(args, name, False)}
+    return settings | {name: True for name in ("read_only", "dry_run", "rows") if getattr(args, name, False)}
 
 
 def job_from(args: Namespace, goal: str) -> "Job":

@@ -4,7 +4,15 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from ..errors import SetupError
-from .options import add_model_flags, add_restraint_flags, add_timeout_flag, overlaid, settings_from, timeout_keywords
+from .options import (
+    add_model_flags,
+    add_restraint_flags,
+    add_rows_flag,
+    add_timeout_flag,
+    overlaid,
+    settings_from,
+    timeout_keywords,
+)
 
 if TYPE_CHECKING:
     from ..runner.job import Job
@@ -24,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     decision.add_argument("--answer", metavar="TEXT", help="answer the agent's question")
     parser.add_argument("--request", metavar="ID", help="decide only if this is the request that the run waits for")
     parser.add_argument("--yes", action="store_true", help="approve it and any later write, except a repeat")
+    add_rows_flag(parser)
     add_restraint_flags(parser)
     add_timeout_flag(parser)
     add_model_flags(parser)
@@ -63,7 +72,7 @@ def main(args: Namespace) -> int:
     # With the id, even a run that another process moves on meanwhile gets no answer to its next question.
     bound = decision and decision.model_copy(update={"request": request.id if request else ""})
     result = resume_run(args.run, bound, on_event=show_event, person=Terminal(), change=change)
-    return conclude(result, as_json=args.json)
+    return conclude(result, as_json=args.json, rows_file=args.rows)
 
 
 def _decision(args: Namespace, request: "Request | None") -> "Decision | None":

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from ..errors import SetupError
-from .options import add_model_flags, add_task_flags, job_from
+from .options import add_model_flags, add_rows_flag, add_task_flags, job_from
 
 if TYPE_CHECKING:
     from ..runner.job import Job
@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def add_run_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--step", action="store_true", help="wait for Enter before each action")
+    add_rows_flag(parser)
     add_task_flags(parser)
     add_model_flags(parser)
 
@@ -51,4 +52,4 @@ def watch(job: "Job", args: Namespace) -> int:
     # The model is named in the job, so that a resume in another shell uses the same one.
     named = job.model_copy(update={"model": model})
     result = run_job(named, run_id=run_id, on_event=show, person=Terminal(step_by_step=args.step))
-    return conclude(result, as_json=args.json)
+    return conclude(result, as_json=args.json, rows_file=args.rows)

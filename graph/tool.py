@@ -7,12 +7,15 @@ from langchain_core.tools import BaseTool, StructuredTool
 
 from ..errors import RefusedAddress
 from ..state import Result
+from ..tables.wording import first_rows
 from .binding import TOOL_URL_KEY
 
 _DESCRIPTION = "Do a task in a real web browser, and get the answer with its source. Give the whole task in words."
 _Goal = Annotated[str, "The task, with any address and values that it needs."]
 _Url = Annotated[str | None, "The page to start on, if not the usual one."]
 _Data = Annotated[dict[str, str] | None, "Values for forms, by field name."]
+
+_ROWS_CHARACTERS = 8_000
 
 
 def as_tool(agent: Runnable[Any, Any], *, name: str = "browse", description: str = _DESCRIPTION) -> BaseTool:
@@ -44,5 +47,6 @@ def _refusal(error: RefusedAddress) -> tuple[str, Result]:
 
 
 def _reply(result: Result) -> tuple[str, Result]:
-    lines = [result.answer, f"Status: {result.status}. {result.reason}", result.url and f"Source: {result.url}"]
+    rows = first_rows(result.rows, _ROWS_CHARACTERS)
+    lines = [result.answer, rows, f"Status: {result.status}. {result.reason}", result.url and f"Source: {result.url}"]
     return "\n".join(filter(None, lines)), result

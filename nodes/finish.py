@@ -1,6 +1,7 @@
 """finish: judge the ending. Success needs evidence."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from langchain_core.messages import AIMessage
 
@@ -8,6 +9,7 @@ from ..errors import SiraError
 from ..models.reasoner import Situation
 from ..runtime import holding
 from ..runtime.deeds import left_undone
+from ..runtime.evidence import grounds_of
 from ..runtime.parts import Parts
 from ..runtime.procedures import learn_from
 from ..runtime.questions import described, name_of
@@ -16,12 +18,13 @@ from ..runtime.run import Run
 from ..runtime.situation import situation_of
 from ..runtime.tables import table_named
 from ..state import Ending, Evidence, Result, State, Status
+from ..tables.wording import first_rows
 from ..tools.caller import resolved
 from ..world.confirmation import is_confirmed
-from ..world.sightings import says
 
 _QUOTE_SHOWN = 120
 _WRITES_SHOWN = 3
+_ROWS_CHARACTERS = 8_000
 _STATUSES: dict[str, Status] = {"paused": "paused", "dry_run": "unverified"}
 
 
@@ -36,9 +39,12 @@ def finish(state: State, parts: Parts, run: Run) -> State:
         reason = "\n".join(["Dry run: nothing was sent, and the task is not done. It would have sent:", *lines[1:]])
         ending = Ending(outcome="dry_run", reason=reason)
     result, update = _result(ending, state, parts, run), State()
+    table = table_named(ending.table, run) if ending.table else None
+    result = result.model_copy(update={"rows": table.as_dicts()}) if table else result
     if parts.response_format and ending.outcome == "answered":
+        situation = replace(situation_of(state, parts, run), tables=[table] if table else [])
         try:
-            typed = parts.reasoner.structure(situation_of(state, parts, run), result.answer, parts.response_format)
+            typed = parts.reasoner.structure(situation, result.answer, parts.response_format)
         except SiraError as error:
             result = result.model_copy(update={"status": "unverified", "reason": f"No typed result: {error}"})
         else:
@@ -46,8 +52,6 @@ def finish(state: State, parts: Parts, run: Run) -> State:
             result = result.model_copy(update={"structured": typed.model_dump(mode="json", by_alias=True)})
     if parts.check and result.outcome == "answered":
         result = _overruled(result, resolved(parts.check(result, run.observation)))
-    if ending.table:
-        result = result.model_copy(update={"rows": table_named(ending.table, run).as_dicts()})
     learn_from(result, state, parts, run)
     result = run.finish(result)
     if run.lease and run.writes and parts.keeps_thread:
@@ -71,20 +75,15 @@ def _answered(ending: Ending, state: State, parts: Parts, run: Run) -> Result:
     evidence: list[Evidence] = []
     try:
         run.observe()  # the page may have gone on changing
-        found = {quote: _source_of(quote, state, run) for quote in ending.quotes if quote.strip()}
-        evidence = [each for each in found.values() if each]
-        if not found:  # an answer may be its own quote, or rest on what was gathered
-            gathered = result_so_far(state, run, "unverified", "answered", "").evidence
-            evidence = [own] if (own := _source_of(ending.answer, state, run)) else gathered
-        invented = [quote for quote, source in found.items() if source is None]
-        if reason := _shortfall(run):
+        evidence, invented, doubt = grounds_of(ending, state, run)
+        if reason := _shortfall(run) or doubt:
             status = "unverified"
         else:
             status, reason = _verdict(situation_of(state, parts, run), parts, ending.answer, evidence, invented)
     except SiraError as error:
         status, reason = "unverified", f"The answer could not be checked: {error}"
     result = result_so_far(state, run, status, "answered", reason)
-    pages = [each.url for each in evidence if not each.url.startswith("tool:")]
+    pages = [each.url for each in evidence if each.url and not each.url.startswith("tool:")]
     url = pages[0] if pages else result.url
     return result.model_copy(update={"answer": ending.answer, "evidence": evidence, "url": url})
 
@@ -98,12 +97,6 @@ def _shortfall(run: Run) -> str:
     return ""
 
 
-def _source_of(quote: str, state: State, run: Run) -> Evidence | None:
-    """A finding's quote was checked when its page was open, so it holds after a kill or a fork too."""
-    earlier = (each for each in state.get("findings", []) if says(each.quote, quote))
-    return run.sightings.find(quote) or next((Evidence(url=each.url, quote=quote) for each in earlier), None)
-
-
 def _verdict(
     situation: Situation, parts: Parts, answer: str, evidence: list[Evidence], invented: list[str]
 ) -> tuple[Status, str]:
@@ -115,13 +108,18 @@ def _verdict(
     if last_risky and last_risky is steps[-1] and not last_risky.result.ok:
         return "unverified", f"The last action did not go through: {last_risky.result.error}"
     if invented:
-        return "unverified", f"No page that was observed holds the quote {invented[0][:_QUOTE_SHOWN]!r}."
+        where = "page that was observed, and no row of a table," if situation.tables else "page that was observed"
+        return "unverified", f"No {where} holds the quote {invented[0][:_QUOTE_SHOWN]!r}."
     if not evidence:
         saw_only = " What a screenshot alone shows cannot be checked." if situation.images else ""
         return "unverified", f"The answer quotes nothing from a page.{saw_only}"
     if not parts.settings.verify:
         return "success", "Its quotes are on pages that were observed."
-    if is_confirmed(situation.checklist, steps) and all(each.url == page.url for each in evidence):
+    if (
+        is_confirmed(situation.checklist, steps)
+        and not situation.tables
+        and all(each.url == page.url for each in evidence)
+    ):
         return "success", "The site accepted a write that carried what the checklist asks for, and its page shows it."
     verdict = parts.reasoner.verify(situation, answer, evidence)
     if not verdict.met:
@@ -138,6 +136,8 @@ def _overruled(result: Result, verdict: bool | str) -> Result:
 
 def _message(result: Result) -> AIMessage:
     caveat = "" if result.status == "success" else f"[{result.status}] {result.reason}"
-    text = "\n\n".join(filter(None, [result.answer, caveat])) or result.reason
+    text = (
+        "\n\n".join(filter(None, [result.answer, first_rows(result.rows, _ROWS_CHARACTERS), caveat])) or result.reason
+    )
     metadata = {"status": result.status, "url": result.url, "run_id": result.run_id}
     return AIMessage(text, name="sira", response_metadata=metadata)

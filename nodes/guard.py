@@ -10,6 +10,7 @@ from ..runtime.questions import approval_question, doubt_question
 from ..runtime.repeats import ACTION
 from ..runtime.run import Run
 from ..runtime.screening import objection, world_objection
+from ..runtime.tables import why_not_with
 from ..settings import Settings
 from ..state import ActionResult, Command, Ending, Move, Observation, Request, Risk, State, Step, Write
 from ..tools.loop import wait
@@ -43,6 +44,8 @@ def _check(move: Move, state: State, parts: Parts, run: Run) -> State:
         return _follow(ruling_on(write, move, run), move.model_copy(update={"write": write}), state, parts, run)
     if ending := _ending(command, steps, parts.settings, run.page_loads):
         is_second_try = bool(steps) and steps[-1].command.name == FINISH.name
+        if ending.outcome == "answered" and (reason := why_not_with(ending.table, run, is_second_try=is_second_try)):
+            return {"move": move.refused("guard", reason)}
         may_look_again = parts.settings.verify and ending.quotes and not is_second_try
         if may_look_again and (quote := _outdated(ending, run.observation, run.observe())):
             return {"move": move.refused("guard", f"the page has changed since, and no longer says {quote!r}")}

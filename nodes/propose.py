@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from ..actions import FINISH, GIVE_UP
 from ..models.reasoner import Proposal
+from ..runtime.evidence import table_saying
 from ..runtime.parts import Parts
 from ..runtime.prepared import prepared_proposal
 from ..runtime.run import Run
@@ -62,6 +63,8 @@ def _new_findings(proposal: Proposal, known: Sequence[Finding], run: Run) -> lis
             new += [Finding(text=each.text, withdrawn=True) for each in known if says(each.text, finding.text)]
         elif evidence := run.sightings.find(finding.quote):
             new.append(Finding(text=finding.text, quote=evidence.quote, url=evidence.url))
+        elif table := table_saying(finding.quote, run):
+            new.append(Finding(text=finding.text, quote=finding.quote, url=table.origin))
         elif run.images:
             new.append(Finding(text=f"{finding.text} (from a screenshot)", url=run.observation.url))
         else:

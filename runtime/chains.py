@@ -124,8 +124,10 @@ def _asks_for_more(step: Step, before: Observation, after: Observation) -> Eleme
 
 
 def _why_not_yet(move: Move, steps: Sequence[Step], page: Observation) -> str | None:
-    """Only a write that went as foretold lets a chain finish without a look at the page."""
+    """Only a write that went as foretold, or a table just made, lets a chain finish without a look at the page."""
     command = move.command
+    if command.name == FINISH.name and command.args.get("table") and steps[-1].result.tables:
+        return None
     if command.name == FINISH.name:
         writes = [write for step in steps for write in step.writes if write.timing != "unprompted"]
         quotes = command.args.get("quotes") or []

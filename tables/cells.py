@@ -18,7 +18,7 @@ _AMOUNT = re.compile(
     rf"(?P<after> ?(?:%|h|{_CURRENCY})| [^\W\d_]{{1,10}}\.?)?",
 )
 _CLOCK = re.compile(r"(-?)(\d{1,6}):([0-5]\d)(?::([0-5]\d))?(?: ?(?:h|hrs?|hours?))?")
-_TIME = r"(?:(?:,? | at |T)(\d\d?):(\d\d)(?::(\d\d))?(?: ?([ap])\.?m\.?)?)?"
+_TIME = r"(?:(?:,? | at |t)(\d\d?):(\d\d)(?::(\d\d))?(?: ?([ap])\.?m\.?)?)?"
 _DATE = re.compile(rf"(?:[a-z]{{3,9}}, )?(\w+?)(?:st|nd|rd|th)?([-/.]|\.? )(\w+?)(?:st|nd|rd|th)?[-/., ]+(\d+){_TIME}")
 _MONTHS = (
     "january",

@@ -1,6 +1,6 @@
 """A table in a few lines of text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from .cells import Value
 from .columns import Column
@@ -23,3 +23,13 @@ def declared(column: Column) -> str:
 def line_of(row: Sequence[Value], widest: int | None = None) -> str:
     texts = ("" if value is None else " ".join(str(value).split()) for value in row)
     return " | ".join(f"{text[: widest - 1]}…" if widest and len(text) > widest else text for text in texts)
+
+
+def first_rows(rows: Sequence[Mapping[str, Value]], limit: int) -> str:
+    """Under their header, as many as fit in that many characters, and how many do not."""
+    lines = [line_of([*rows[0]])] if rows else []
+    for row in rows:
+        if (limit := limit - len(line := line_of([*row.values()])) - 1) < 0:
+            return "\n".join([*lines, f"[{len(rows) - len(lines) + 1:,} of {len(rows):,} rows are not shown here]"])
+        lines.append(line)
+    return "\n".join(lines)

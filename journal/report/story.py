@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
+from ...errors import SetupError
 from ...state import Candidate, ModelCall, Result, RoleUsage, Step, Write
+from ...tables.keeping import load_beside
+from ...tables.table import Table
 from ..events import Acted, Acting, Asked, Called, Decided, Event, Finished, Observed, Planned, Resumed, Started, Wrote
 
 _IMAGE_TYPES = {b"\xff\xd8\xff": "jpeg", b"\x89PNG": "png"}
@@ -62,6 +65,7 @@ class Story:
     page_loads: int
     seconds: float
     acting_seconds: float
+    tables: dict[str, Table | str]  # by key; why it cannot be shown, if it cannot
 
 
 def tell(events: Sequence[Event], folder: Path) -> Story:
@@ -82,7 +86,15 @@ def tell(events: Sequence[Event], folder: Path) -> Story:
         page_loads=result.page_loads if result else max(loads, default=0),
         seconds=sum(_working_time(*pair) for pair in pairwise(events)),
         acting_seconds=sum(_working_time(*pair) for pair in pairwise(events) if isinstance(pair[0], Acting)),
+        tables={key: _table(key, folder) for each in rounds for step in each.steps for key in step.result.tables},
     )
+
+
+def _table(key: str, folder: Path) -> Table | str:
+    try:
+        return load_beside(key, folder)
+    except SetupError as error:
+        return str(error)
 
 
 def _rounds(events: Sequence[Event], folder: Path) -> list[Round]:

@@ -14,7 +14,9 @@ from urllib.parse import urldefrag
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
+from ...actions import COLLECT
 from ...state import Observation, Tab
+from ...tables.typed import has_a_list, shape_of
 from ..reasoner import Situation
 from .compacting import compacted, for_reading
 from .excerpts import UNTRUSTED_RULE, address, clip, excerpt, latest, untrusted
@@ -32,6 +34,8 @@ _CONVERSATION_CHARACTERS = 6_000
 _PLACES = 5
 _LINKS = 3
 _LAST_STEPS = 3
+_PAGE_BESIDE_A_TABLE = 3_000
+_ROWS_WANTED = "The user wants rows: finish with their table. Its columns need no renaming."
 _PROCEDURES = (
     "Procedures that worked here. If one fits, call it as your first command, with named values. It runs from any of "
     'its pages, and stops where anything differs. A list may have any length, and "" skips a field'
@@ -135,6 +139,14 @@ class Briefing:
     def tables(self) -> str:
         return page_data(ADVICE, outlines(self.situation.tables, self.fit.scale))
 
+    def wanted(self) -> str:
+        situation = self.situation
+        schema = situation.response_format and situation.response_format.model_json_schema()
+        can_collect = any(action.name == COLLECT.name for action in situation.actions)
+        shape = f"Your answer will fill: {clip(shape_of(schema), 2_000)}" if schema else ""
+        wants_rows = can_collect and (situation.settings.rows or (schema and has_a_list(schema)))
+        return "\n".join(filter(None, [shape, _ROWS_WANTED if wants_rows else ""]))
+
     def steps(self) -> str:
         return page_data("Steps so far", commands_history(self.situation.history, _STEPS_CHARACTERS * self.fit.scale))
 
@@ -206,6 +218,9 @@ class Briefing:
 
     def page(self, limit: int = PAGE_CHARACTERS, *, to_act_on: bool = True) -> str:
         page, compactly = self.situation.observation, self.situation.settings.policy == "commands"
+        done = [step for step in self.situation.history if not step.refused and step.result.ok]
+        if done and done[-1].result.tables:  # the rows are in the table
+            limit = min(limit, _PAGE_BESIDE_A_TABLE)
         if not to_act_on and len(page.text) > limit / 3:
             page = page.model_copy(update={"text": for_reading(page.text)})
         return page_data("Page now", page_text(page, limit * self.fit.scale, self._query, compactly=compactly))

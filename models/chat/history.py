@@ -102,6 +102,7 @@ def findings_by_source(findings: Sequence[Finding], limit: float, query: str) ->
     for quotes in (True, False):
         if len(text := _grouped(unique, quotes)) <= limit:
             return text
+    unique = [_cut(finding, int(limit / 2)) for finding in unique]
     scores = bm25(query, [finding.text for finding in unique])
     kept: list[int] = []
     sources: set[str] = set()
@@ -113,7 +114,14 @@ def findings_by_source(findings: Sequence[Finding], limit: float, query: str) ->
             sources.add(finding.url)
             limit -= size
     shown = _grouped([unique[index] for index in sorted(kept)], quotes=False)
-    return f"{shown}\n[{len(unique) - len(kept)} more findings do not fit]".strip()
+    left_out = len(unique) - len(kept)
+    return f"{shown}\n[{left_out} more findings do not fit]".strip() if left_out else shown
+
+
+def _cut(finding: Finding, limit: int) -> Finding:
+    over = len(finding.text) - limit
+    text = f"{finding.text[:limit]} [{over:,} more characters do not fit]"
+    return finding.model_copy(update={"text": text}) if over > 0 else finding
 
 
 def _grouped(findings: Sequence[Finding], quotes: bool) -> str:
@@ -129,4 +137,4 @@ def _source(url: str) -> str:
 
 def _line(finding: Finding, quotes: bool) -> str:
     quote = f' (quote: "{" ".join(finding.quote.split())}")' if quotes and finding.quote else ""
-    return f"- {clip(finding.text, 4000)}{quote}"
+    return f"- {' '.join(finding.text.split())}{quote}"

@@ -23,7 +23,7 @@ _EFFECTS: dict[str, Literal["fails", "nothing", "changes", "navigates"]] = {
 
 def propose(client: Client, situation: Situation) -> Proposal:
     def parts(brief: Briefing) -> list[str]:
-        past = [brief.task(), brief.checklist(), brief.findings(), brief.steps()]
+        past = [brief.task(), brief.wanted(), brief.checklist(), brief.findings(), brief.steps()]
         if situation.imagined:
             return [*past, _imagined_path(brief), "Give options for the step after those: intents, and no commands."]
         return [

@@ -9,26 +9,30 @@ from ...state import Evidence, Finding
 from ..reasoner import Situation, Verdict
 from .briefing import PAGE_CHARACTERS, Briefing, compose, page_data
 from .client import Client
-from .excerpts import address, clip, excerpt
+from .excerpts import address, excerpt
 from .exchange import Question
 from .parsing import parse_reply
 from .replies import Check, Extraction
 
 _FINAL_PAGE_CHARACTERS = 6_000
+_TABLE_EVIDENCE = "Evidence. Code read the tables and ran the queries, and only their first rows are shown"
 _MAX_PARTS = 4
 _IMAGES_AT_ONCE = 5
 
 
 def verify(client: Client, situation: Situation, answer: str, evidence: Sequence[Evidence]) -> Verdict:
     def parts(brief: Briefing) -> list[str]:
-        quotes = "\n".join(f'- "{clip(item.quote, 1000)}" ({address(item.url, 200)})' for item in evidence)
+        quotes = "\n".join(f'- "{item.quote.strip()}" ({address(item.url, 200)})' for item in evidence)
         return [
             brief.task(),
             brief.checklist(),
             brief.findings(),
             brief.steps(),
             brief.page(_FINAL_PAGE_CHARACTERS, to_act_on=False),
-            page_data("Evidence, found on those pages", excerpt(quotes, 500 + 12_000 * brief.fit.scale, answer)),
+            page_data(
+                _TABLE_EVIDENCE if situation.tables else "Evidence, found on those pages",
+                excerpt(quotes, 500 + 12_000 * brief.fit.scale, answer),
+            ),
             page_data("The agent's answer", answer or "(none)"),
         ]
 

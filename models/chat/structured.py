@@ -1,41 +1,69 @@
 """The result in the user's schema. What was not found is None, or an empty list, even where the schema requires it."""
 
 import json
+import math
 import re
+from contextlib import suppress
 from copy import copy
 from types import UnionType
 from typing import Annotated, Any, Union, cast, get_args, get_origin
 
 from pydantic import BaseModel, JsonValue, PlainValidator, RootModel, ValidationError, create_model, model_validator
 
+from ...tables.typed import EACH_ROW, by_names, filled
 from ..reasoner import Situation
 from .briefing import Briefing, compose, page_data
 from .client import Client
 from .exchange import Question
+from .history import findings_by_source
 from .parsing import describe, json_objects
+from .tables import outline
 
 _PAGE_CHARACTERS = 8_000
+_FROM_A_TABLE = (
+    f'The table. In place of the list of its rows write {{"{EACH_ROW}": {{"a field": "its column"}}}}, with null '
+    f'for a field that has no column; for a list of plain values, {{"{EACH_ROW}": "the column"}}'
+)
 
 
 def structure(client: Client, situation: Situation, answer: str, schema: type[BaseModel]) -> BaseModel:
+    """A list is filled from the situation's table, with no request if its columns are named as the fields are."""
+    json_schema, table = schema.model_json_schema(), next(iter(situation.tables), None)
+    if table and (template := by_names(json_schema, table)):
+        with suppress(ValueError):
+            return with_gaps(schema, filled(template, table, json_schema))
     # The schema goes in the prompt only: a server that enforced it would force a value into every required field.
-    wanted = f"The schema:\n{json.dumps(schema.model_json_schema(), ensure_ascii=False)}"
+    wanted = f"The schema:\n{json.dumps(json_schema, ensure_ascii=False)}"
     wrapped = issubclass(schema, RootModel)
     if wrapped:
         wanted += '\nReply with {"result": the value that follows the schema}.'
 
     def parts(brief: Briefing) -> list[str]:
-        return [wanted, brief.task(), brief.findings(), brief.page(_PAGE_CHARACTERS), page_data("The answer", answer)]
+        # Whole, since a list made from some of the findings would pass for all of them.
+        findings = page_data("Findings", findings_by_source(situation.findings, math.inf, ""))
+        source = page_data(_FROM_A_TABLE, outline(table, brief.fit.scale)) if table else brief.page(_PAGE_CHARACTERS)
+        return [wanted, brief.task(), findings, source, page_data("The answer", answer)]
 
     def read(text: str) -> BaseModel:
         bare = re.sub(r"^```\w*|```$", "", text).strip()
         value = json_objects(f'{{"result": {bare}}}' if wrapped and bare.startswith("[") else text)[0]
-        names = {"result"} if wrapped else set(schema.model_json_schema().get("properties", value))
+        names = {"result"} if wrapped else set(json_schema.get("properties", value))
         if value and not names & value.keys():
             raise ValueError(f"its keys must be {', '.join(sorted(names))}")
-        return with_gaps(schema, value.get("result") if wrapped else value)
+        given = value.get("result") if wrapped else value
+        if table is None:
+            return with_gaps(schema, given)
+        if len(table.rows) > 1 and EACH_ROW not in text and _holds_a_list(given):
+            raise ValueError(f"write no rows yourself: use {EACH_ROW}")
+        return with_gaps(schema, filled(given, table, json_schema))
 
     return client.ask(Question("formatter", compose("formatter", situation, parts), read), situation)
+
+
+def _holds_a_list(value: JsonValue) -> bool:
+    return (
+        any(map(_holds_a_list, value.values())) if isinstance(value, dict) else isinstance(value, list) and bool(value)
+    )
 
 
 def with_gaps(schema: type[BaseModel], value: JsonValue) -> BaseModel:

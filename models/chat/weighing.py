@@ -28,14 +28,14 @@ def weigh(client: Client, situation: Situation, candidates: Sequence[Candidate])
     offsets = _offsets(pages)
 
     def parts(brief: Briefing) -> list[str]:
-        past = [brief.task(), brief.checklist(), brief.findings(), brief.steps(), brief.belief(), brief.warnings()]
+        past = [brief.task(), brief.wanted(), brief.checklist(), brief.findings(), brief.steps(), brief.belief()]
         options = "\n".join(option_line(number, each, situation) for number, each in enumerate(candidates, start=1))
         seen: set[str] = set()
         shown = [
             page_data(f"Page now, after option {number}", _text(page, offset, seen, brief) if page else _untried(each))
             for number, (each, page, offset) in enumerate(zip(candidates, pages, offsets, strict=True), start=1)
         ]
-        return [*past, page_data("Options", options), *shown, _ASK, brief.deadline()]
+        return [*past, brief.tables(), brief.warnings(), page_data("Options", options), *shown, _ASK, brief.deadline()]
 
     def read(text: str) -> Weighed:
         plan = parse_reply(text, ScoredPlan)

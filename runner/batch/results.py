@@ -13,6 +13,7 @@ from ...errors import SetupError
 from ...files import append_line, whole_lines, write_atomically
 from ...runtime.holding import told
 from ...state import Result
+from ...tables.saving import without_formulas
 from ...tools.secrets import Vault
 from .tasks import Expected, Task, hidden_url
 
@@ -21,9 +22,7 @@ JSON_FILE, CSV_FILE = "results.jsonl", "results.csv"
 
 _COLUMNS = ("row", "passed", "status", "goal", "answer", "reason", "unmet", "url", "start_url", "structured")
 _COSTS = ("steps", "page_loads", "requests", "input_tokens", "output_tokens", "cost", "seconds", "run_id")
-_LONGEST_CELL = 32_000
-# Also after a semicolon, where a spreadsheet in some languages starts a new cell.
-_FORMULA_START = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
+_LONGEST_CELL, _CUT = 32_000, f" [cut: see {JSON_FILE}]"
 
 
 class TaskResult(Result):
@@ -137,4 +136,5 @@ def _as_cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     text = " ".join(re.sub(r"[\x00-\x1f]", " ", value).split())
-    return _FORMULA_START.sub(r"\1'", text)[:_LONGEST_CELL]
+    cell = without_formulas(text)
+    return cell if len(cell) <= _LONGEST_CELL else f"{cell[: _LONGEST_CELL - len(_CUT)]}{_CUT}"

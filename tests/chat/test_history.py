@@ -1,7 +1,7 @@
 from sira.models.chat.briefing import page_text
 from sira.models.chat.excerpts import excerpt
-from sira.models.chat.history import commands_history
-from sira.state import ActionResult, Command, Element, Observation, Step
+from sira.models.chat.history import commands_history, findings_by_source
+from sira.state import ActionResult, Command, Element, Finding, Observation, Step
 
 FEED = "http://shop.test/issues.atom?key=9f86d081884c7d659a2f"
 CLICK = Command(name="click", args={"ref": 5})
@@ -24,3 +24,9 @@ def test_the_key_in_a_pages_address_stays_out_of_the_prompt():
 def test_a_long_line_is_cut_between_words():
     shown = excerpt("selected " * 400, 1500, "")
     assert set(shown.split("[")[0].split()) == {"selected"}
+
+
+def test_a_long_finding_is_whole_or_says_that_it_is_not():
+    finding = Finding(text=" ".join(f"row{number}" for number in range(1000)), url="https://a.test/")
+    assert findings_by_source([finding], 24_000, "").endswith("row999")
+    assert findings_by_source([finding], 2_000, "").endswith("more characters do not fit]")

@@ -48,7 +48,9 @@ COLLECT = Action(
     help="read all rows of the page's main table or list, through all its pages, into a table (t1, t2...); "
     "ref is a control in another list",
 )
-OPEN_FILE = Action("open_file", ("name",), help="open a download, a linked PDF or the user's file, as a table or pages")
+OPEN_FILE = Action(
+    "open_file", ("name",), help="""open a download ("" is the latest), a PDF's link or the user's file, as data"""
+)
 SQL = Action("sql", ("query",), help="one SQLite SELECT on the tables; its result is the next table")
 FOR_EACH = Action("for_each", ("table",), ("take",), "repeat for the table's other rows what you just did for one")
 DATA_ACTIONS = (COLLECT, OPEN_FILE, SQL, FOR_EACH)

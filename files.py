@@ -1,10 +1,13 @@
 """Reading text files as people save them, and writing files and lines that are whole or absent."""
 
 import codecs
+import math
 import os
 import re
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from .errors import SetupError
 
@@ -16,6 +19,13 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+ENCODINGS = ("utf_8", "utf_16", "utf_32", "cp1252", "utf_16_le", "utf_16_be")
+
+
+class Reading(NamedTuple):
+    text: str
+    encoding: str
+    is_guessed: bool  # nothing in the file vouches for the encoding
 
 
 def read_text(path: str | Path, max_bytes: int) -> str:
@@ -35,6 +45,18 @@ def read_text(path: str | Path, max_bytes: int) -> str:
         if not _CONTROL_CHARACTER.search(text) and not text.startswith("%PDF-"):
             return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     raise SetupError(f"{path} is not a text file: save it as plain text, best in UTF-8.")
+
+
+def decoded(raw: bytes, encodings: Sequence[str] = ENCODINGS) -> Reading | None:
+    """With any line ends made alike. None if it is not text."""
+    from charset_normalizer import from_bytes
+
+    # No threshold: the library would turn down a sheet for having many signs and few words.
+    match = from_bytes(raw, cp_isolation=list(encodings), threshold=math.inf, preemptive_behaviour=False).best()
+    if match is None or _CONTROL_CHARACTER.search(text := str(match)) or text.startswith("%PDF-"):
+        return None
+    is_guessed = not (match.bom or match.encoding in ("utf_8", "ascii"))
+    return Reading(text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a"), match.encoding, is_guessed)
 
 
 def _likely_encodings(raw: bytes) -> list[str]:

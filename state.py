@@ -161,6 +161,8 @@ class ActionResult(Record):
     unknown: bool = False  # it may or may not have happened
     output: str = ""  # what a reading action returned
     tables: list[str] = []  # the keys of those that it made
+    document: str = ""  # the key of the one that it showed
+    pages: list[int] = []  # and which of its pages, best first
 
     @classmethod
     def failure(cls, error: str) -> "ActionResult":

@@ -5,7 +5,7 @@ from langgraph.errors import GraphInterrupt
 
 from ..actions import EXTRACT, LOOK, QUERY, SCAN, UNREADABLE
 from ..journal.events import Acting, Asked
-from ..runtime import data, holding
+from ..runtime import data, holding, opening_files
 from ..runtime.consent import prospect_of, ruling_beforehand, ruling_on
 from ..runtime.deeds import left_undone
 from ..runtime.parts import Parts
@@ -113,6 +113,10 @@ def _perform(command: Command, state: State, parts: Parts, run: Run) -> tuple[Ac
             return ActionResult.failure(argument), None
         case QUERY.name:
             return ActionResult(summary="answered from the belief", output=run.foresight.beliefs.answer(argument)), None
+        case LOOK.name | SCAN.name if seen := opening_files.look(run):
+            return seen, None
+        case opening_files.READ if run.library.latest_first():
+            return opening_files.read(command, run), None
         case LOOK.name | SCAN.name:
             if taken := run.look(whole_page=command.name == SCAN.name):
                 return ActionResult(summary="looked at the page", output=f"{taken} screenshot(s) taken."), None
@@ -128,7 +132,8 @@ def _perform(command: Command, state: State, parts: Parts, run: Run) -> tuple[Ac
 
 
 def _extract(question: str, state: State, parts: Parts, run: Run) -> tuple[ActionResult, Finding | None]:
-    found = parts.reasoner.extract(situation_of(state, parts, run), question)
+    found = opening_files.extract(question, situation_of(state, parts, run), run)
+    found = found or parts.reasoner.extract(situation_of(state, parts, run), question)
     if found is None and run.look(whole_page=True):
         found = parts.reasoner.extract(situation_of(state, parts, run), question)
         run.images = []

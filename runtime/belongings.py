@@ -36,10 +36,11 @@ class Belongings:
         """Their paths here. One that was saved on another worker's disk is written into the run's folder."""
         paths: list[str] = []
         for index, path in enumerate(self._read(_DOWNLOADS) or []):
-            if not Path(path).exists() and (content := self._read(f"download-{index}")) is not None:
+            content = base64.b64decode(copy) if (copy := self._read(f"download-{index}")) is not None else None
+            if content is not None and not _holds(Path(path), content):  # a file of that name may be another run's
                 path = self._archive.folder / _DOWNLOADS / Path(path).name
                 path.parent.mkdir(exist_ok=True)
-                path.write_bytes(base64.b64decode(content))
+                path.write_bytes(content)
             paths.append(str(path))
         return paths
 
@@ -73,3 +74,7 @@ class Belongings:
             f"{name}.json of the run {self._archive.folder.name} is damaged, or comes from a newer sira: "
             "upgrade, or delete it to go on without it."
         )
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..actions import ASK, EXPECT, FINISH, GIVE_UP, HAND_OVER
+from ..actions import ASK, EXPECT, FINISH, GIVE_UP, HAND_OVER, OPEN_FILE
 from ..state import Command, Element, Move, Observation, Step
 from ..world.elements import kind_of, retarget, target_of
 from ..world.naming import named
@@ -79,7 +79,7 @@ def rest_of(
 def _surprise(step: Step, following: Command, before: Observation, after: Observation) -> str | None:
     if not step.result.ok:
         return "this did not succeed"
-    if step.result.output:
+    if step.result.output and not (step.command.name == OPEN_FILE.name and following.name == "read"):
         return "this returned something to read"
     if after.over:
         return "the episode has ended"

@@ -27,6 +27,7 @@ from .accounts import Accounts
 from .belongings import LARGEST_DOWNLOAD, Belongings
 from .foresight import Foresight
 from .ledger import Ledger
+from .library import Library
 from .logbook import Logbook
 from .parts import Parts
 from .pool import Lease, Pool
@@ -55,7 +56,8 @@ class Run:
         self.accounts = Accounts(parts.settings, past, started.inherited, self.log.emit)
         self.attach(parts, store, resumable=False)
         self.lease: Lease | None = None
-        self.sightings = Sightings()
+        self.library = Library(self.log)
+        self.sightings = Sightings(self.library.pages)
         self.images: list[bytes] = []
         self.scratch: dict[str, Any] = {}
         self.books: dict[str, Book] = {}  # by site

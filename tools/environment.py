@@ -203,6 +203,33 @@ class Holding(Protocol):
     def writes(self) -> Writes: ...
 
 
+class Embedded(NamedTuple):
+    address: str
+    says_pdf: bool
+
+
+class Files(Protocol):
+    def listed(self, name: str) -> Path | None:
+        """The user's file of that name. It blocks."""
+        ...
+
+    def listing(self) -> Sequence[str]:
+        """The names of the user's files. It blocks."""
+        ...
+
+    async def embedded(self) -> Sequence[Embedded]: ...
+
+    async def fetch(self, address: str) -> str:
+        """Adds the PDF there to the downloads, and gives its path. Raises FileError."""
+        ...
+
+
+@runtime_checkable
+class HasFiles(Protocol):
+    @property
+    def files(self) -> Files: ...
+
+
 @runtime_checkable
 class Gated(Protocol):
     async def objection(self, command: Command) -> str | None:

@@ -35,6 +35,8 @@ class Loops:
         else:
             self._tried.add(key)
             self._repeats.clear()
+        if step.result.document:  # `read` now has more to search
+            self._useless.clear()
         if did_nothing(step):
             self._useless[step.state, key[1]] = _describe(step)
         elif step.result.ok and not self._repeats:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable, Iterator
 
 from ..state import Evidence, Observation
 
@@ -12,7 +13,9 @@ TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|(?<!\w)-?\d+(?:[.,]\d+)*|[^\W_
 
 
 class Sightings:
-    def __init__(self) -> None:
+    def __init__(self, documents: Callable[[], Iterable[tuple[str, str]]] = tuple) -> None:
+        """`documents` gives the (source, text) of the opened files' pages, which are never forgotten."""
+        self._documents = documents
         self._urls: dict[str, str] = {}  # by text, oldest first
         self._size = 0
 
@@ -37,20 +40,24 @@ class Sightings:
 
     def find(self, quote: str) -> Evidence | None:
         """The latest page that holds these words in this order. Case, spacing and punctuation do not count."""
-        for text, url in reversed(self._urls.items()):
+        for url, text in self._latest_first():
             if says(text, quote):
                 return Evidence(url=url, quote=quote.strip())
         return None
 
     def around(self, quote: str) -> str:
         """The lines that hold the quote, with the line above when they are a bare value that it labels."""
-        lines = next((text for text in reversed(self._urls) if says(text, quote)), "").splitlines()
+        lines = next((text for _, text in self._latest_first() if says(text, quote)), "").splitlines()
         for size in range(1, _MAX_LINES_QUOTED + 1):
             for start in range(len(lines) - size + 1):
                 if says(held := "\n".join(lines[start : start + size]), quote):
                     is_bare = start > 0 and len(tokens(held)) < _BARE_VALUE_TOKENS
                     return f"{lines[start - 1]}\n{held}" if is_bare else held
         return quote
+
+    def _latest_first(self) -> Iterator[tuple[str, str]]:
+        yield from ((url, text) for text, url in reversed(self._urls.items()))
+        yield from self._documents()
 
 
 def says(text: str, quote: str) -> bool:

@@ -152,7 +152,7 @@ class Browser:
     def description(self) -> str:
         paths = ", ".join(map(str, self._options.upload_paths))
         codes = [f"Typing {{{{{name}}}}} enters the current one-time code." for name in self.vault.code_names]
-        return " ".join([DESCRIPTION, *codes, *([f"You may upload: {paths}"] if paths else [])])
+        return " ".join([DESCRIPTION, *codes, *([f"The user's files, which you may upload: {paths}"] if paths else [])])
 
     @property
     def actions(self) -> Sequence[Action]:

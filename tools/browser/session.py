@@ -18,6 +18,7 @@ from ..environment import opened_for_the_agent
 from .acting.actor import Actor
 from .acting.catalogue import checked_arguments
 from .errors import DialogOpen, ProtocolError, Refusal
+from .files import BrowserFiles
 from .launch.connect import connected
 from .logins.storage import Storage
 from .logins.stored import Login, OldAnswer, Place, read_login, write_login
@@ -32,6 +33,7 @@ from .tabs.news import News
 from .tabs.tab import Tab, checked
 from .tabs.tracker import Tabs
 from .traffic.downloads import Downloads
+from .traffic.fetching import Fetcher
 from .traffic.gate import Gate
 from .traffic.har import Har
 from .traffic.pending import Pending
@@ -91,6 +93,8 @@ class BrowserSession:
         self.spares = Spares(connection, options, self._gate, self._tabs, self.writes, self._assess_afresh)
         self._assessed: tuple[Command, Cause] | None = None
         self._turn = asyncio.Lock()
+        self._fetcher = Fetcher(connection, options, self._gate, self._tabs)
+        self.files = BrowserFiles(options, self._tabs, self._downloads, self._fetcher, self._turn)
         self._downloads_before = 0  # finished before the last action
         self._last_press = Risk()
         self._safe_url = ""  # the last address that can be loaded again without repeating anything
@@ -99,7 +103,8 @@ class BrowserSession:
 
     @property
     def page_loads(self) -> int:
-        return self._tabs.loads + self.spares.page_loads + (self._previewer.loads if self._previewer else 0)
+        beside = self.spares.page_loads + self._fetcher.loads + (self._previewer.loads if self._previewer else 0)
+        return self._tabs.loads + beside
 
     async def observe(self) -> Observation:
         return await self.writes.unless_held(self._observe(), lambda: None) or await self._as_last_seen()

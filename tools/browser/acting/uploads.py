@@ -1,6 +1,7 @@
 """Giving a page a file, of those that the user has listed."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -41,10 +42,16 @@ class Uploader:
 
     def _listed_file(self, written: str) -> Path:
         listed = self._options.upload_paths
-        by_name = [path for path in listed if path.name == written] + [path / written for path in listed]
-        with suppress(OSError, ValueError, RuntimeError):
-            for candidate in (Path(written).expanduser(), *by_name):
-                path = candidate.resolve()  # a link inside a listed folder may point out of it
-                if path.is_file() and any(path.is_relative_to(allowed) for allowed in listed):
-                    return path
+        if path := listed_file(written, listed):
+            return path
         raise Refusal(f"{written} is not among the files that may be uploaded: {', '.join(map(str, listed)) or 'none'}")
+
+
+def listed_file(written: str, listed: Sequence[Path]) -> Path | None:
+    by_name = [path for path in listed if path.name == written] + [path / written for path in listed]
+    with suppress(OSError, ValueError, RuntimeError):
+        for candidate in (Path(written).expanduser(), *by_name):
+            path = candidate.resolve()  # a link inside a listed folder may point out of it
+            if path.is_file() and any(path.is_relative_to(allowed) for allowed in listed):
+                return path
+    return None

@@ -47,7 +47,7 @@ class Spares:
         self._closing: set[asyncio.Task[None]] = set()
         self._loads_left = 0
         self._routed: tuple[str, int] | None = None  # the document whose script has changed the address
-        gate.divert = self._divert
+        gate.diverters.append(self._divert)
         tabs.on("Page.navigatedWithinDocument", self._note_route)
 
     @property

@@ -3,16 +3,22 @@
 import asyncio
 import itertools
 import re
+import secrets
 import shutil
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ....settings import sira_home
+from ..errors import ProtocolError
 from ..options import Options
 from ..tabs.connection import Connection, Message
 from ..tabs.news import News
 from ..tabs.tracker import Tabs
+
+MAX_BYTES = 1_000_000_000
+_LONGEST_NAME = 200  # bytes, with room for a number
 
 
 @dataclass
@@ -63,12 +69,27 @@ class Downloads:
     async def finish_moving(self) -> None:
         await asyncio.gather(*self._moving, return_exceptions=True)
 
+    async def add(self, name: str, content: bytes) -> str:
+        """A file that was fetched for the agent becomes a download like any other. Its path."""
+
+        def keep() -> Path:
+            self._scratch.mkdir(exist_ok=True)
+            (source := self._scratch / secrets.token_hex(8)).write_bytes(content)
+            return self._move(source, Path(self._safe(name)))
+
+        self.finished.append(path := str(await asyncio.to_thread(keep)))
+        return path
+
+    def _safe(self, name: str) -> str:
+        name = re.sub(r"[/\\\x00-\x1f]", "_", self._options.vault.redact(name))
+        return name.encode(errors="replace")[-_LONGEST_NAME:].decode(errors="ignore").lstrip(".") or "download"
+
     def _began(self, params: Message, _: str) -> None:
         if any(spare.has_had(params["frameId"]) for spare in self._tabs.spares):
             return
-        name = re.sub(r"[/\\\x00-\x1f]", "_", self._options.vault.redact(params["suggestedFilename"])).lstrip(".")
+        name = self._safe(params["suggestedFilename"])
         tab = self._tabs.holding(params["frameId"])
-        self._running[params["guid"]] = _Download(name or "download", bool(tab) or not self._options.cdp_url)
+        self._running[params["guid"]] = _Download(name, bool(tab) or not self._options.cdp_url)
         self._news.changed = self._has_begun = True
         if tab:
             tab.expected_until = 0
@@ -78,7 +99,11 @@ class Downloads:
     def _progressed(self, params: Message, _: str) -> None:
         key = params["guid"]
         download = self._running.get(key)
-        if download and params["state"] == "completed":
+        if download and download.is_ours and max(params["totalBytes"], params["receivedBytes"]) > MAX_BYTES:
+            del self._running[key]
+            self._connection.start(self._cancel(key))
+            self._news.fail(f"the download of {download.name} was cancelled: the limit is {MAX_BYTES:,} bytes")
+        elif download and params["state"] == "completed":
             task = self._connection.start(self._keep(key, download))
             self._moving.add(task)
             task.add_done_callback(self._moving.discard)
@@ -87,6 +112,11 @@ class Downloads:
             self._news.fail(f"the download of {download.name} broke off")
         elif download and params["receivedBytes"] > download.received:
             download.received, download.moved = params["receivedBytes"], time.monotonic()
+
+    async def _cancel(self, key: str) -> None:
+        with suppress(ProtocolError):  # it has just ended
+            await self._connection.send("Browser.cancelDownload", guid=key)
+        await asyncio.to_thread((self._scratch / key).unlink, missing_ok=True)
 
     async def _keep(self, key: str, download: _Download) -> None:
         try:

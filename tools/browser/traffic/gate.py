@@ -28,7 +28,7 @@ def socket_guard() -> str:
 class Gate:
     def __init__(self, connection: Connection, options: Options) -> None:
         self.on_block: Callable[[Message, str], None] = lambda request, objection: None
-        self.divert: Callable[[Message, str], bool] = lambda request, session: False  # takes a spare tab's requests
+        self.diverters: list[Callable[[Message, str], bool]] = []  # take the requests of tabs in the background
         self._connection, self._options = connection, options
         self._answered = deque[tuple[str, str]](maxlen=200)
         self._take: Callable[[Message, str], bool] | None = None
@@ -70,7 +70,7 @@ class Gate:
         return {"patterns": patterns, "handleAuthRequests": logs_in or not self._options.cdp_url}
 
     def _paused(self, params: Message, session: str) -> None:
-        if self.divert(params, session):
+        if any(divert(params, session) for divert in self.diverters):
             return
         url, request = params["request"]["url"], params["requestId"]
         objection = self._options.allowlist.objection(url)

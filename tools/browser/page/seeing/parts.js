@@ -95,8 +95,7 @@ function overlaps(one, other) {
 /** The browser's own viewer shows it, and no script can read that. */
 function noteEmbeddedPdf(element, place) {
   const address = element.src || element.data || "";
-  const isPdf = /pdf/i.test(attribute(element, "type")) || /^data:application\/pdf|\.pdf($|[?#])/i.test(address);
-  if (!isPdf || !isShown(element)) return false;
+  if (!isEmbeddedPdf(element) || !isShown(element)) return false;
   const source = /^https?:/.test(address)
     ? address
     : /^https?:/.test(location.href) && address === "about:blank" && location.href;

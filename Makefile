@@ -12,7 +12,7 @@ test: setup-dev
 	$(BIN)/pytest -n 2 --dist worksteal -m "not heavy"
 
 test-heavy: setup-all
-	$(BIN)/pytest -m heavy
+	$(BIN)/pytest -n 2 --dist loadfile -m heavy
 
 lint: .venv/.dev
 	$(BIN)/ruff check

@@ -98,6 +98,7 @@ def test_a_run_is_repeated_by_playwright_alone(site, tmp_path, monkeypatch):
     assert notes() == sorted(by_agent * 2)
 
 
+@pytest.mark.heavy
 def test_a_late_save_is_consented_to_and_waited_for_in_a_script_and_a_replay(site, tmp_path):
     site["/notes/7"] = ""
     site["/"] = """<p>Your notes</p><input aria-label="Note" oninput="clearTimeout(this.timer); this.timer = setTimeout(
@@ -115,6 +116,7 @@ def test_a_late_save_is_consented_to_and_waited_for_in_a_script_and_a_replay(sit
     assert [hit.form["note"] for hit in site.sent("/notes/7")] == ["milk", "tea", "milk"]
 
 
+@pytest.mark.heavy
 def test_widgets_keys_popups_and_downloads_are_repeated(site, tmp_path):
     def on(name, role, label, **args):
         return step(name, Element(ref=1, role=role, name=label), ref=1, **args)

@@ -30,6 +30,7 @@ def test_every_notebook_is_executed():
 
 
 @pytest.mark.parametrize("name", SHOWS)
+@pytest.mark.heavy
 def test_the_notebook_runs_and_shows_what_it_says(name, tmp_path, monkeypatch):
     notebook = nbformat.read(NOTEBOOKS / name, as_version=4)
     with FakeModel(before=host) as model:

@@ -63,6 +63,7 @@ def kill_workers():
                 until(lambda child=child: is_gone(child.pid))
 
 
+@pytest.mark.heavy
 def test_a_batch_is_run_judged_and_taken_up_again(batch, site, model, tmp_path, monkeypatch):
     first = batch("goal,expect\nPrice,$30\nPrice,$31\nFly to Mars\nBuy for Ada\n", "--workers", 2)
     assert [(row["row"], row["status"], row["passed"]) for row in first.rows] == [
@@ -119,6 +120,7 @@ def test_secrets_in_a_sheet_reach_no_result_and_its_rows_stay_known(batch, site,
     assert files_holding(tmp_path, "zq7") == ["tasks.csv"]
 
 
+@pytest.mark.heavy
 def test_a_dry_batch_leaves_its_rows_to_be_done_and_forgets_none_that_were(batch, site, tmp_path, monkeypatch):
     work_in_this_process(monkeypatch)
     batch("goal\nBuy for Ada\n", "--yes")
@@ -143,6 +145,7 @@ def test_a_restrained_batch_approves_no_row_that_waits(batch, site, monkeypatch,
     assert f"--request {waiting['id']}" in ran.err
 
 
+@pytest.mark.heavy
 def test_a_dead_workers_task_goes_on_and_never_orders_twice(batch, site, model):
     killed_at = []
 

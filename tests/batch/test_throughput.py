@@ -1,9 +1,12 @@
 import os
 from unittest import mock
 
+import pytest
+
 from sira.bench.throughput import measure
 
 
+@pytest.mark.heavy
 def test_the_benchmark_runs_real_tasks_and_counts_their_memory():
     with mock.patch.dict(os.environ):
         got = measure(2, "1")

@@ -1,8 +1,11 @@
 import socket
 
+import pytest
+
 from sira.bench.overhead import Scenario, measure
 
 
+@pytest.mark.heavy
 def test_both_agents_take_the_scripted_steps_on_loopback_and_ours_sends_less(monkeypatch):
     looked_up, look_up = [], socket.getaddrinfo
 

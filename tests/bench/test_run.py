@@ -34,6 +34,7 @@ def miniwob_policy(request):
     return {"memory": "", "action": [{"click": {"index": index}}]}
 
 
+@pytest.mark.heavy
 def test_modes_and_a_baseline_are_compared_recorded_and_not_run_twice(tmp_path, capsys, home):
     out = tmp_path / "out"
     with FakeModel(policy=miniwob_policy) as model:
@@ -120,6 +121,7 @@ def test_open_web_questions_start_on_a_blank_page_and_reach_their_graders(tmp_pa
     assert not any("SK2" in request.text for request in model.requests)
 
 
+@pytest.mark.heavy
 def test_the_baseline_is_logged_in_too(tmp_path):
     def policy(request):
         done = {"text": "Lyon" if "Publishers" in request.text else "I see a login form", "success": True}
@@ -131,6 +133,7 @@ def test_the_baseline_is_logged_in_too(tmp_path):
     assert (episode.attempt.outcome, episode.attempt.answer) == ("answered", "Lyon")
 
 
+@pytest.mark.heavy
 def test_a_worker_that_keeps_dying_counts_as_a_failure(tmp_path, monkeypatch):
     def run_dying(function, shifts, **options):
         for shift, done in zip(shifts, run_all(chore, [("die", tmp_path / "died")], **options), strict=True):
@@ -151,6 +154,7 @@ def test_a_benchmark_runs_on_ray(tmp_path):
     assert (success.successes, success.episodes) == (2, 2)
 
 
+@pytest.mark.heavy
 def test_a_warm_task_only_reads_what_the_other_half_left_on_the_same_origin(tmp_path):
     with FakeModel(policy=finish("555-0116")) as model:
         experiment = Experiment(suite="app", limit=2, warm=True, model="m", base_url=model.url)

@@ -17,6 +17,7 @@ from support.site import Reply
 KEY, PASSWORD = "zq7-walrus &/", "zq7-narwhal/#"
 
 
+@pytest.mark.heavy
 def test_a_run_is_resumed_replayed_and_exported_without_them(site, home, tmp_path, capfd, monkeypatch):
     def guarded(hit):
         if hit.headers.get("Authorization") != f"Basic {b64encode(f'ada:{PASSWORD}'.encode()).decode()}":

@@ -26,6 +26,7 @@ def test_the_demo_weighs_options_and_answers_with_no_key():
     assert all(words in ran.err for words in ("embedded", "belief", "preview:", "score", "action"))
 
 
+@pytest.mark.heavy
 def test_with_no_terminal_it_exits_3_and_another_process_goes_on(site, capfd, monkeypatch):
     stock(site, needs_cookie=True)
     with FakeModel(policy=buyer) as model:

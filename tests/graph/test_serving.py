@@ -148,6 +148,7 @@ with PostgresSaver.from_conn_string(database) as saver, PostgresStore.from_conn_
 """
 
 
+@pytest.mark.heavy
 def test_another_process_with_another_home_resumes_with_the_login_evidence_and_download(
     site, model, postgres, tmp_path, monkeypatch
 ):
@@ -174,6 +175,7 @@ def test_another_process_with_another_home_resumes_with_the_login_evidence_and_d
     assert "Terms" in report(done["run_dir"]).html
 
 
+@pytest.mark.heavy
 def test_the_command_line_resumes_from_the_database_on_another_machine(site, model, postgres, tmp_path):
     stock(site, needs_cookie=True)
     model.scripts["policy"] = buyer

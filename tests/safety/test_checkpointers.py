@@ -30,6 +30,7 @@ def test_a_pause_in_postgres_is_resumed_by_another_agent_and_browser(site, postg
     assert len(orders(site)) == 1
 
 
+@pytest.mark.heavy
 def test_checkpoints_grow_linearly_and_stay_under_12_mb_at_300_steps(tmp_path):
     def policy(request):
         return plan(click("More"), belief=f"{request.page[:12]} has not reached its target yet. " * 55)

@@ -26,6 +26,7 @@ from .options import Options
 from .rehearsal.spares import Spares
 from .risk.assessor import Assessor, dialog_risk
 from .seeing import screenshots
+from .seeing.lists import ListReader
 from .seeing.observation import observation_of, redacted_preview
 from .seeing.snapshot import Camera, Snapshot, clip
 from .tabs.connection import Connection, Message
@@ -93,6 +94,7 @@ class BrowserSession:
         self.spares = Spares(connection, options, self._gate, self._tabs, self.writes, self._assess_afresh)
         self._assessed: tuple[Command, Cause] | None = None
         self._turn = asyncio.Lock()
+        self.lists = ListReader(self._tabs, self._settler, self._pending, self.writes, self._turn, self._look)
         self._fetcher = Fetcher(connection, options, self._gate, self._tabs)
         self.files = BrowserFiles(options, self._tabs, self._downloads, self._fetcher, self._turn)
         self._downloads_before = 0  # finished before the last action

@@ -1,25 +1,16 @@
 """Reading text files as people save them, and writing files and lines that are whole or absent."""
 
-import codecs
 import math
 import os
 import re
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from .errors import SetupError
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+ENCODINGS = ("utf_8", "utf_32", "utf_16", "cp1252", "utf_16_le", "utf_16_be")  # the likeliest first
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-ENCODINGS = ("utf_8", "utf_16", "utf_32", "cp1252", "utf_16_le", "utf_16_be")
 
 
 class Reading(NamedTuple):
@@ -29,7 +20,11 @@ class Reading(NamedTuple):
 
 
 def read_text(path: str | Path, max_bytes: int) -> str:
-    """UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends. A binary or oversized file is refused by name."""
+    return reading_of(path, max_bytes).text
+
+
+def reading_of(path: str | Path, max_bytes: int, encoding: str | None = None) -> Reading:
+    """UTF-8, UTF-16, UTF-32 or Windows-1252, unless one is named. A binary or oversized file is refused by name."""
     try:
         with Path(path).open("rb") as file:
             raw = file.read(max_bytes + 1)
@@ -37,37 +32,41 @@ def read_text(path: str | Path, max_bytes: int) -> str:
         raise SetupError(f"Cannot read {path}: {error.strerror}.") from None
     if len(raw) > max_bytes:
         raise SetupError(f"{path} is too large: the limit is {max_bytes:,} bytes.")
-    for encoding in _likely_encodings(raw):
-        try:
-            text = raw.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if not _CONTROL_CHARACTER.search(text) and not text.startswith("%PDF-"):
-            return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-    raise SetupError(f"{path} is not a text file: save it as plain text, best in UTF-8.")
+    if reading := decoded(raw) if encoding is None else _decoded_as(raw, encoding):
+        return reading
+    raise SetupError(
+        f"{path} is not a text file{f' in {encoding}' * bool(encoding)}: save it as plain text, best in UTF-8."
+    )
 
 
-def decoded(raw: bytes, encodings: Sequence[str] = ENCODINGS) -> Reading | None:
-    """With any line ends made alike. None if it is not text."""
+def decoded(raw: bytes, stray: float = 0.0) -> Reading | None:
+    """None if it is not text. `stray` is the share of control characters that is forgiven, and dropped."""
     from charset_normalizer import from_bytes
 
-    # No threshold: the library would turn down a sheet for having many signs and few words.
-    match = from_bytes(raw, cp_isolation=list(encodings), threshold=math.inf, preemptive_behaviour=False).best()
-    if match is None or _CONTROL_CHARACTER.search(text := str(match)) or text.startswith("%PDF-"):
+    # Its own ranking goes by how tidy the text looks, and takes "5€" in a short UTF-8 sheet for Windows-1252.
+    matches = from_bytes(raw, cp_isolation=list(ENCODINGS), threshold=math.inf, preemptive_behaviour=False)
+    for match in sorted(matches, key=lambda match: (not match.bom, ENCODINGS.index(match.encoding))):
+        if (text := _as_text(str(match), stray)) is not None:
+            return Reading(text, match.encoding, not (match.bom or match.encoding == "utf_8"))
+    return None
+
+
+def _decoded_as(raw: bytes, encoding: str) -> Reading | None:
+    try:
+        text = _as_text(raw.decode(encoding).removeprefix("\ufeff"), 0)
+    except LookupError:
+        raise SetupError(f"There is no encoding {encoding!r}: name one such as utf-8, cp1250 or shift_jis.") from None
+    except ValueError:
         return None
-    is_guessed = not (match.bom or match.encoding in ("utf_8", "ascii"))
-    return Reading(text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a"), match.encoding, is_guessed)
+    return None if text is None else Reading(text, encoding, False)
 
 
-def _likely_encodings(raw: bytes) -> list[str]:
-    for mark, encoding in _MARKS:
-        if raw.startswith(mark):
-            return [encoding]
-    # UTF-16 without a mark shows as zeros in every other byte.
-    even, odd = raw[0::2].count(0), raw[1::2].count(0)
-    if max(even, odd) > len(raw) / 4:
-        return ["utf-16-le" if odd > even else "utf-16-be"]
-    return ["utf-8", "cp1252"]
+def _as_text(text: str, stray: float) -> str | None:
+    """With any line ends made alike."""
+    clean, dropped = _CONTROL_CHARACTER.subn("", text)
+    if dropped > stray * len(text) or text.startswith("%PDF-"):
+        return None
+    return clean.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
 def write_atomically(path: Path, text: str) -> None:

@@ -21,6 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="tasks in CSV, xlsx, JSON Lines or YAML")
     parser.add_argument("--goal", metavar="TEMPLATE", help='for rows with no goal, such as "Find the price of {item}"')
     parser.add_argument("--sheet", metavar="NAME", help="which sheet of a workbook")
+    parser.add_argument("--encoding", metavar="NAME", help="of a file that is not in UTF-8, such as cp1250")
     parser.add_argument("--list", action="store_true", help="show the tasks as they were read, and run nothing")
     parser.add_argument("--out", metavar="DIR", type=Path, help="where results go (default: outputs/FILE)")
     parser.add_argument("--workers", metavar="N", type=int, help="tasks at once (default: 1, or all of Ray's CPUs)")
@@ -34,8 +35,17 @@ def main(args: Namespace) -> int:
     from ..runner.addresses import hider_of
     from ..runner.batch.dispatch import open_batch
     from ..runner.batch.tasks import read_tasks
+    from .live import say
 
-    tasks = read_tasks(args.file, goal=args.goal, url=args.url, data=pairs(args.data, "--data"), sheet=args.sheet)
+    tasks = read_tasks(
+        args.file,
+        goal=args.goal,
+        url=args.url,
+        data=pairs(args.data, "--data"),
+        sheet=args.sheet,
+        encoding=args.encoding,
+        notice=lambda text: say(text, "yellow"),
+    )
     vault = hider_of(job_from(args, ""))
     if args.list:
         _list([task.hidden(vault) for task in tasks], as_json=args.json)

@@ -14,6 +14,8 @@ _OLD_OFFICE = bytes.fromhex("d0cf11e0a1b11ae1")  # also the wrapping of a new do
 _BINARY_KINDS = {".pdf": "PDF", ".xlsx": "workbook", ".xlsm": "workbook", ".docx": "Word document"}
 _DELIMITED, _JSON_LINES = (".csv", ".tsv", ".tab"), (".jsonl", ".ndjson")
 _PROSE = (".md", ".markdown", ".rst", ".log", ".html", ".htm", ".xml", ".yaml", ".yml")
+_STRAY_CONTROLS = 0.01  # an export may pad a value with NUL, or pass on what someone pasted
+_FENCED = re.compile(r"\A\s*```\w*\n(.*\n)```\s*\Z", re.DOTALL)  # as it was copied from a chat
 _WEB_PAGE = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
 
 
@@ -57,7 +59,7 @@ def _packed(path: Path, room: Room) -> Content:
 
 
 def _written(raw: bytes, suffix: str, room: Room) -> Content:
-    reading = decoded(raw)
+    reading = decoded(raw, _STRAY_CONTROLS)
     if reading and _WEB_PAGE.match(reading.text) and suffix not in (*_PROSE, ".txt"):
         raise FileError("it holds a web page and not what its name says: the site may have wanted a login.")
     if suffix in _BINARY_KINDS and not (reading and is_tabular(reading.text)):
@@ -65,6 +67,7 @@ def _written(raw: bytes, suffix: str, room: Room) -> Content:
     if reading is None:
         raise FileError(f"it is not text in UTF-8, UTF-16, UTF-32 or Windows-1252. {_READABLE}")
     text, notes = reading.text, [f"its encoding was taken to be {reading.encoding}"] * reading.is_guessed
+    text = text if suffix in _PROSE or text.count("```") != 2 else _FENCED.sub(r"\1", text)
     if not text.strip():
         raise FileError("it is empty.")
     if suffix in (".json", *_JSON_LINES) or (suffix not in _PROSE and re.match(r'\s*(\[\s*)?\{\s*"', text)):

@@ -21,6 +21,7 @@ _TOTAL = re.compile(
 _GROUP_TOTAL = re.compile(r"(sub)?totals? (for|of) .+|.+ (sub)?total:?", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+−(]?\W{0,2}\d[\d.,:' ]*(\W{0,2}| [A-Z]{3})")
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ T].*)?")
+_UNIT = re.compile(r"(?!(?i:n/?a|nan|null|none|total)$)\D{1,8}")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -52,7 +53,7 @@ def line_of(number: int, cells: Iterable[Value]) -> Line:
 def grid_of(lines: Sequence[Line], spans: Spans | None = None, summing: Collection[int] = ()) -> Grid:
     """Of lines that are not empty. The `summing` ones have a formula that adds up the column above it."""
     spans, start = spans or {}, _header_index(lines)
-    if lines[start].number in spans and _heads_the_next(lines[start : start + 3]):
+    if lines[start].number in spans and _heads_the_next(lines[start : start + 3], spans[lines[start].number]):
         start += 1
     above, header, body, notes = list(lines[:start]), lines[start], list(lines[start + 1 :]), list[str]()
     names = ["" if cell is None else str(cell) for cell in header.cells]
@@ -64,6 +65,12 @@ def grid_of(lines: Sequence[Line], spans: Spans | None = None, summing: Collecti
     if names and (again := sum(line.cells == header.cells for line in body)):
         body = [line for line in body if line.cells != header.cells]
         notes.append(f"the header, repeated {again} time{'s' * (again > 1)}, is left out")
+    if names and _are_units(body[:_SAMPLE]):
+        units = dict(enumerate(body.pop(0).cells))
+        names = [
+            f"{name} ({unit})" if (unit := str(units.get(at) or "").strip("()[]-")) else name
+            for at, name in enumerate(names)
+        ]
     below = _cut_off_the_end(body, len(header.filled), summing)
     subtotals = {line.number: line for line in body if _is_subtotal(line, len(header.filled))}
     body = [line for line in body if line.number not in subtotals]
@@ -123,8 +130,24 @@ def _is_like(first: Line, second: Line) -> bool:
     return bool(figures) and not counts and all(_kind(one) == _kind(two) for one, two in pairs)
 
 
-def _heads_the_next(lines: Sequence[Line]) -> bool:
-    return len(lines) == 3 and _are_labels(lines[1]) and len(lines[1].filled) > len(lines[0].filled)
+def _are_units(body: Sequence[Line]) -> bool:
+    """Whether the first line has only short words and signs, such as `kg` and `%`, each over a column of numbers."""
+    if len(body) < 3 or len(body[0].filled) >= len(body[1].filled):
+        return False
+    units = {at: str(cell) for at, cell in enumerate(body[0].cells) if cell not in (None, "-")}
+    below = (cell for line in body[1:] for at, cell in enumerate(line.cells) if at in units and cell is not None)
+    kinds = set(map(_kind, below))
+    return all(map(_UNIT.fullmatch, units.values())) and "number" in kinds and kinds <= {"number", "year"}
+
+
+def _heads_the_next(lines: Sequence[Line], spans: Sequence[range]) -> bool:
+    """Whether the second line names the columns under the first's merged cells, and says nothing new of the others."""
+    if len(lines) < 3 or not _are_labels(lines[1]):
+        return False
+    upper, lower = (dict(enumerate(line.cells)) for line in lines[:2])
+    merged = {at for span in spans for at in span}
+    is_named = all(lower.get(at) is not None for at in merged)
+    return is_named and all(lower[at] in (None, upper.get(at)) for at in lower.keys() - merged)
 
 
 def _under(groups: Line, spans: Spans, names: Sequence[str]) -> list[str]:

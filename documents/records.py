@@ -24,7 +24,9 @@ def values_in(text: str, decoder: json.JSONDecoder, between: re.Pattern[str]) ->
         try:
             value, position = decoder.raw_decode(text, position)
         except (ValueError, RecursionError) as error:
-            raise RowError(number, f"this is not valid JSON ({getattr(error, 'msg', 'nested too deeply')}).") from None
+            at = getattr(error, "lineno", number)
+            cause = getattr(error, "msg", "nested too deeply") + f", in line {at}" * (at > number + 1)
+            raise RowError(number, f"this is not valid JSON ({cause}).") from None
         yield number, value
 
 

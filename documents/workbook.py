@@ -17,7 +17,10 @@ def read_workbook(path: Path, room: Room) -> list[Grid]:
     grids = [grid for sheet in sorted(sheets, key=lambda sheet: sheet.is_hidden) if (grid := _grid(sheet))]
     if not grids:
         raise FileError(next((f"{_shortfall(each)}." for each in sheets if each.uncalculated), "it is empty."))
-    return grids
+    if filled := [grid for grid in grids if grid.cells or grid.shortfall]:
+        bare = (grid for grid in grids if not (grid.cells or grid.shortfall))
+        filled[0].notes += [f"{grid.part} has no rows below {' | '.join(grid.headers)}" for grid in bare]
+    return filled or grids
 
 
 def _grid(sheet: Sheet) -> Grid | None:

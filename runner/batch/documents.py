@@ -8,10 +8,13 @@ from typing import Any, cast
 
 import yaml
 
+from ...documents.content import RowError
+from ...documents.records import values_in
 from ...errors import SetupError
-from .rows import MAX_COLUMNS, Row, RowError, check_count, column_name
+from .rows import MAX_COLUMNS, Row, check_count, column_name
 
 _BETWEEN_OBJECTS = re.compile(r"(?:[\s,\[\]\ufeff]|(?://|#).*)*")  # so that a JSON array reads the same
+_NO_COMMENT = re.compile(r"[ \t]+#(\w| ?\d).*")
 _YAML_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _DEEPEST = 4  # a file's tasks, a task, its data, a list of values
 
@@ -26,13 +29,7 @@ class _Mapping:
 def read_json_lines(text: str) -> list[Row]:
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=_Mapping)
     rows: list[Row] = []
-    number, counted, position = 1, 0, 0
-    while (position := cast(re.Match[str], _BETWEEN_OBJECTS.match(text, position)).end()) < len(text):
-        number, counted = number + text.count("\n", counted, position), position
-        try:
-            value, position = decoder.raw_decode(text, position)
-        except (ValueError, RecursionError) as error:
-            raise RowError(number, f"this is not valid JSON ({getattr(error, 'msg', 'nested too deeply')}).") from None
+    for number, value in values_in(text, decoder, _BETWEEN_OBJECTS):
         rows.append(_row(number, value))
         check_count(len(rows))
     return rows
@@ -42,7 +39,7 @@ def read_yaml(text: str) -> list[Row]:
     """A list of tasks; or `tasks:` with that list, beside values that all of them share."""
     rows: list[Row] = []
     try:
-        _check_yaml_size(text)
+        _check_yaml(text)
         for document in cast(Iterator[yaml.Node], cast(Any, yaml).compose_all(text, _YAML_LOADER)):
             tasks, shared = _split_document(document)
             for task in tasks:
@@ -57,9 +54,9 @@ def read_yaml(text: str) -> list[Row]:
     return rows
 
 
-def _check_yaml_size(text: str) -> None:
+def _check_yaml(text: str) -> None:
     """From the parser's events, before anything is built: that is slow, and deep nesting crashes it."""
-    items = 0
+    items, lines = 0, re.split("[\n\x85\u2028\u2029]", text)
     is_list: list[bool] = []
     for event in cast(Iterator[Any], cast(Any, yaml).parse(text, _YAML_LOADER)):
         if isinstance(event, yaml.NodeEvent) and is_list in ([True], [False, True]):
@@ -71,6 +68,16 @@ def _check_yaml_size(text: str) -> None:
             is_list.pop()
         if len(is_list) > 2 * _DEEPEST:
             raise RowError(_line(event), "this is nested too deeply.")
+        if isinstance(event, yaml.ScalarEvent):
+            _check_uncut(event, lines)
+
+
+def _check_uncut(event: Any, lines: list[str]) -> None:
+    """YAML takes the rest of `Cancel order #1042` for a comment."""
+    line: int = event.end_mark.line
+    if not event.style and line < len(lines) and (cut := _NO_COMMENT.match(lines[line], event.end_mark.column)):
+        cause = f"{cut[0].strip()[:60]!r} would be dropped as a comment."
+        raise RowError(line + 1, f"{cause} Put the value in quotes, or the comment on a line of its own.")
 
 
 def _split_document(document: yaml.Node) -> tuple[list[yaml.Node], dict[str, str]]:

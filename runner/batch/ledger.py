@@ -60,7 +60,11 @@ class Ledger:
             for run_id, entry in free.items():
                 if compared is None or (entry.data.keys() != columns and columns.intersection(entry.data) == compared):
                     queues[_key(entry, compared)].append(run_id)
-            for index, task in enumerate(tasks):
+            # Nor does a better reading of its cells.
+            for index, task in [
+                *enumerate(tasks),
+                *((at, each.former) for at, each in enumerate(tasks) if each.former),
+            ]:
                 if index not in found and (queue := queues.get(_key(task.hidden(self._vault), compared))):
                     found[index] = queue.popleft()
                     del free[found[index]]

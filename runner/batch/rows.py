@@ -1,18 +1,17 @@
 """A row of a task file, whatever the format, and how rows are found in a grid of cells."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from ...documents.content import RowError
+from ...documents.layout import MAX_ROWS_ABOVE_HEADER, tidy
 from ...errors import SetupError
 
 MAX_BYTES = 10_000_000
 MAX_TASKS = 10_000
 MAX_COLUMNS = 100
-MAX_ROWS_ABOVE_HEADER = 50
 
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\u00ad"))
 _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 _OTHER_SPELLINGS = {
     "start_url": "url",
@@ -29,15 +28,11 @@ _OTHER_SPELLINGS = {
 Line = tuple[int, Sequence[str]]  # a row's number as its owner sees it, and its cells
 
 
-class RowError(SetupError):
-    def __init__(self, number: int, cause: str) -> None:
-        super().__init__(f"row {number}: {cause}")
-
-
 @dataclass(frozen=True)
 class Row:
     number: int
     cells: dict[str, str]
+    former: dict[str, str] | None = None  # as the first release read them, where that differs
 
     @classmethod
     def of(cls, number: int, pairs: Iterable[tuple[str, str]]) -> "Row":
@@ -51,10 +46,6 @@ class Row:
         if len(cells) > MAX_COLUMNS:
             raise RowError(number, f"there are {len(cells)} columns, and the limit is {MAX_COLUMNS}.")
         return cls(number, cells)
-
-
-def tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", text.translate(_INVISIBLE).replace("\xa0", " ")).strip()
 
 
 def column_name(heading: str) -> str:

@@ -3,17 +3,21 @@
 import re
 import zipfile
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import cast, get_args
 from urllib.parse import quote
 
+from pydantic import Field
+
+from ...documents.content import RowError
 from ...errors import SetupError
-from ...files import read_text
+from ...files import reading_of
 from ...state import Record, Status
 from ...tools.secrets import Vault, without_password
 from .delimited import read_delimited
 from .documents import read_json_lines, read_yaml
-from .rows import MAX_BYTES, Row, RowError, column_name
+from .rows import MAX_BYTES, Row, column_name
 
 _FIELD = re.compile(r"(?<!\{)\{([^{}]+)\}(?!\})")  # {{NAME}} is a secret
 _NOT_DATA = {"goal", "url", "expect", "expect_url", "expect_status"}
@@ -32,6 +36,7 @@ class Task(Record):
     url: str
     data: dict[str, str] = {}  # every data column of the file, empty ones too
     expected: Expected = Expected()
+    former: "Task | None" = Field(default=None, exclude=True)  # as its row may have been read before, and run
 
     def hidden(self, vault: Vault) -> "Task":
         """As it may be shown and stored."""
@@ -56,19 +61,35 @@ def read_tasks(
     url: str | None = None,
     data: Mapping[str, str] | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
+    notice: Callable[[str], None] = lambda text: None,
 ) -> list[Task]:
     """`goal`, `url` and `data` serve the rows that have none of their own. `{column}` in a goal or URL is filled in."""
     shared = {column_name(name): value for name, value in (data or {}).items()}
     needed = {column_name(name) for name in _FIELD.findall(goal)} - shared.keys() if goal else {"goal"}
-    text = None if _is_workbook(path) else read_text(path, MAX_BYTES)
-    try:
-        rows = [row for row in _read_rows(path, text, needed, sheet) if any(row.cells.values())]
-        if not rows:
-            raise SetupError("there are no tasks in it.")
-        blank = dict.fromkeys((name for row in rows for name in row.cells), "")
-        return [_task(row, blank | shared, goal or "", url or "") for row in rows]
-    except SetupError as error:
-        raise SetupError(f"{path}{',' if isinstance(error, RowError) else ':'} {error}") from None
+    addresses = {"url", "expect_url", *([column_name(field[1])] if (field := _FIELD.fullmatch(url or "")) else [])}
+
+    def tasks_in(text: str | None) -> list[Task]:
+        try:
+            rows = [row for row in _read_rows(path, text, needed, sheet, addresses) if any(row.cells.values())]
+            if not rows:
+                raise SetupError("there are no tasks in it.")
+            defaults = dict.fromkeys((name for row in rows for name in row.cells), "") | shared
+            return [_task(row, defaults, goal or "", url or "") for row in rows]
+        except SetupError as error:
+            raise SetupError(f"{path}{',' if isinstance(error, RowError) else ':'} {error}") from None
+
+    if _is_workbook(path):
+        return tasks_in(None)
+    reading = reading_of(path, MAX_BYTES, encoding)
+    if reading.is_guessed:
+        name = reading.encoding.replace("cp", "Windows-").replace("utf_", "UTF-")
+        notice(f"{path} is not in UTF-8, and was read as {name}. If --list shows wrong letters, give --encoding.")
+    tasks, former = tasks_in(reading.text), dict[int, Task]()
+    if encoding:
+        with suppress(SetupError):
+            former = {task.row: task for task in tasks_in(reading_of(path, MAX_BYTES).text)}
+    return [task.model_copy(update={"former": former.get(task.row)}) for task in tasks] if former else tasks
 
 
 def _is_workbook(path: Path) -> bool:
@@ -77,11 +98,13 @@ def _is_workbook(path: Path) -> bool:
     return path.is_file() and (path.suffix.lower() in {".xlsx", ".xlsm"} or zipfile.is_zipfile(path))
 
 
-def _read_rows(path: Path, text: str | None, needed: Collection[str], sheet: str | None) -> list[Row]:
+def _read_rows(
+    path: Path, text: str | None, needed: Collection[str], sheet: str | None, addresses: Collection[str]
+) -> list[Row]:
     if text is None:
         from .workbook import read_workbook  # openpyxl is slow to import
 
-        return read_workbook(path, needed, sheet)
+        return read_workbook(path, needed, sheet, addresses)
     if path.suffix.lower() in {".yaml", ".yml"}:
         return read_yaml(text)
     if path.suffix.lower() in {".jsonl", ".ndjson", ".json"} or text.lstrip().startswith('{"'):
@@ -120,4 +143,5 @@ def _task(row: Row, defaults: dict[str, str], goal: str, url: str) -> Task:
             url=fill("expect_url", ""),
             status=cast(Status, status),
         ),
+        former=_task(Row(row.number, row.former), defaults, goal, url) if row.former else None,
     )

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 from sira.errors import SetupError
+from sira.runner.batch.ledger import Ledger
 from sira.runner.batch.rows import MAX_TASKS
 from sira.runner.batch.tasks import read_tasks
 
@@ -76,7 +77,13 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
     ("value", "layout", "shown"),
     [
         (12.5, "#,##0.00", "12.50"),
-        (12.345, "0.00", "12.345"),
+        (12.345, "0.00", "12.35"),
+        (23.988, '#,##0.00 "EUR";[Red]-#,##0.00', "23.99"),
+        (2.5, "#,##0_);(#,##0)", "3"),
+        (1200.004, "0.##", "1200"),
+        (0.12345, "0.0%", "12.3%"),
+        (1234.5678, "0.00E+00", "1234.5678"),
+        (12.345, "General", "12.345"),
         (0.1 + 0.2, "General", "0.3"),
         (4111111111111, "General", "4111111111111"),
         (12345678, "000\\-000\\-000", "012-345-678"),
@@ -126,6 +133,7 @@ def test_json_numbers_stay_as_written(tmp_path):
         ("t.jsonl", f"{FIRST}\n\n{{oops", "row 3: this is not valid JSON"),
         ("t.jsonl", '{"goal": "A", "goal": "B"}', "row 1: 'goal' is given twice"),
         ("t.yaml", "- goal: A\n- goal: [B\n", "row 3: this is not valid YAML"),
+        ("t.yaml", "- goal: Zoë # first\n- goal: Cancel Zoë's #1042 now", "row 2: '#1042 now' would be dropped"),
         ("t.yaml", "- goal: {item}", "row 1: 'goal' must be text"),
         ("t.yaml", "&loop [*loop]", "nested too deeply"),
         ("t.yaml", "[" * 5000, "row 1: .*nest"),
@@ -162,3 +170,41 @@ def test_a_workbook_that_unpacks_too_large_is_refused(tmp_path):
         archive.writestr("xl/worksheets/sheet1.xml", b" " * 50_000_001)
     with pytest.raises(SetupError, match="unpacked"):
         read(tmp_path / "t.xlsx")
+
+
+def test_a_link_gives_the_address_and_a_hidden_row_is_named(tmp_path):
+    path = tmp_path / "t.xlsx"
+    book = workbook(path, ["goal", "url"], ["Buy", "Shop"], ["Sell", f"{URL}/edited"])
+    book.active["A2"].hyperlink = book.active["B2"].hyperlink = book.active["B3"].hyperlink = URL
+    book.save(path)
+    assert [task[:2] for task in read(path)] == [("Buy", URL), ("Sell", f"{URL}/edited")]
+    book.active.row_dimensions[3].hidden = True
+    book.save(path)
+    with pytest.raises(SetupError, match="row 3: it is hidden"):
+        read(path)
+
+
+def test_an_encoding_that_was_assumed_is_told_and_can_be_named(tmp_path):
+    path, notices = tmp_path / "t.csv", []
+    options = {"url": URL, "notice": notices.append}
+    assert read(path, "goal;price\nZürich;5€\n", **options)[0][2] == {"price": "5€"} and not notices
+    assert read(path, "goal\nŁódź\n".encode("cp1250"), encoding="cp1250", **options)[0][0] == "Łódź" and not notices
+    assert read(path, **options) and "read as Windows-1252" in notices[0] and "--encoding" in notices[0]
+    for encoding, message in (("utf-8", "not a text file in utf-8"), ("klingon", "no encoding 'klingon'")):
+        with pytest.raises(SetupError, match=message):
+            read(path, encoding=encoding)
+
+
+def test_a_task_keeps_the_run_that_the_first_release_gave_it_under_another_reading(tmp_path):
+    book = workbook(tmp_path / "t.xlsx", ["goal", "url", "price"], ["Pay {price}", "Shop", 23.988])
+    book.active["B2"].hyperlink, book.active["C2"].number_format = URL, "0.00"
+    book.save(tmp_path / "t.xlsx")
+    (tmp_path / "t.csv").write_bytes("goal\nŁódź\n".encode("cp1250"))
+    runs = {
+        "paid": {"goal": "Pay 23.988", "url": "Shop", "data": {"price": "23.988"}},
+        "went": {"goal": "£ódŸ", "url": URL, "data": {}},
+    }
+    (tmp_path / "batch.json").write_text(json.dumps({"version": 1, "runs": runs}))
+    paying, going = read_tasks(tmp_path / "t.xlsx"), read_tasks(tmp_path / "t.csv", url=URL, encoding="cp1250")
+    assert (paying[0].goal, paying[0].url, going[0].goal) == ("Pay 23.99", URL, "Łódź")
+    assert [Ledger(tmp_path).match(tasks) for tasks in (paying, going)] == [["paid"], ["went"]]

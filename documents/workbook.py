@@ -14,7 +14,8 @@ _layout_of = cache(layout_of)
 
 def read_workbook(path: Path, room: Room) -> list[Grid]:
     sheets = sheets_of(path, lambda rows, columns: room.check(rows - MAX_ROWS_ABOVE_HEADER, columns))
-    grids = [grid for sheet in sorted(sheets, key=lambda sheet: sheet.is_hidden) if (grid := _grid(sheet))]
+    read = [(sheet.is_hidden, grid) for sheet in sheets if (grid := _grid(sheet))]
+    grids = [grid for _, grid in sorted(read, key=lambda each: (each[0], len(each[1].headers) < 2))]  # notes last
     if not grids:
         raise FileError(next((f"{_shortfall(each)}." for each in sheets if each.uncalculated), "it is empty."))
     if filled := [grid for grid in grids if grid.cells or grid.shortfall]:

@@ -36,7 +36,7 @@ def record(state: State, parts: Parts, run: Run) -> State:
     step = run.log.deeds.completed(_step(move, result, before, state, run))
     step = step.model_copy(update={"note": note, "state": fingerprint})
     after = run.observation
-    is_the_worlds = step.command.name not in parts.own_actions.union(parts.tools)
+    is_the_worlds = step.command.name not in parts.own_actions.union(parts.tools) and not step.result.document
     if witnessed and is_the_worlds and not (step.refused or step.result.unknown or left_undone(step.writes)):
         run.foresight.learn(step, before, after)
     if step.result.navigated or step.result.wrote or step.risky:

@@ -87,10 +87,16 @@ def _came_from(link: _Link, download: Path, run: Run) -> bool:
 
 
 def _latest(suffix: str, downloads: Sequence[Path], files: Files | None, run: Run) -> Found:
-    """With no download, the one file that there is."""
+    """The PDF that the tab itself shows, the latest download, or else the one file that there is."""
+    links, here = _links(files, run), run.observation.url.partition("#")[0]
+    if (
+        files
+        and suffix in ("", ".pdf")
+        and (shown := [each for each in links if each.says_pdf and each.address == here])
+    ):
+        return _fetched(shown[0], files, run)
     if fitting := [path for path in downloads if path.name.lower().endswith(suffix)]:
         return Found(fitting[-1])
-    links = _links(files, run)
     pdfs = list({each.address: each for each in links if each.is_pdf and suffix in ("", ".pdf")}.values())
     listed = [name for name in files.listing() if name.lower().endswith(suffix)] if files else []
     if files and len(pdfs) + len(listed) == 1:

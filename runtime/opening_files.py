@@ -118,6 +118,15 @@ def _stamp(path: Path) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {path}"
 
 
+def _file_of(document: Document, run: Run) -> Path:
+    """A resume on another worker moves a download."""
+    size, _, written = document.stamp.split(" ", 2)
+    moved = (path for path in map(Path, run.downloads) if path.name == document.name)
+    if path := next((path for path in (*moved, Path(written)) if _stamp(path).startswith(f"{size} ")), None):
+        return path
+    raise FileError("it has changed, or is not on this machine.")
+
+
 def _as_tables(content: Content, found: Found, run: Run) -> ActionResult:
     def table(grid: Grid) -> Table:
         redact = run.parts.vault.redact
@@ -171,12 +180,8 @@ def _draw(document: Document, numbers: Sequence[int], run: Run) -> str:
     drawn = sorted([number for number in dict.fromkeys(numbers) if number not in document.withheld][:_PICTURES])
     if not drawn:
         return "No picture is shown, since it would show a secret."
-    path = Path(document.stamp.split(" ", 2)[-1])
-    moved = (each for each in map(Path, run.downloads) if each.name == document.name)  # by a resume on another worker
     try:
-        run.images = draw_pages(
-            next(moved, path) if _stamp(path) != document.stamp else path, drawn, run.accounts.check
-        )
+        run.images = draw_pages(_file_of(document, run), drawn, run.accounts.check)
     except FileError as error:
         return f"No picture of {document.name} can be shown: {error}"
     return f"The pictures are page {showing.ranges(drawn)} of {document.name}."

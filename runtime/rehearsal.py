@@ -41,6 +41,8 @@ def _may_be_tried(candidate: Candidate, run: Run) -> bool:
     names = [command.name for command in candidate.commands]
     if not names or names[0] in run.parts.own_actions or any(name in run.parts.tools for name in names):
         return False
+    if names[0] == "read" and run.library.latest_first():  # it may search a document, which no spare tab has
+        return False
     return len(names) <= _LONGEST_CHAIN and not (candidate.risky or candidate.sends)
 
 

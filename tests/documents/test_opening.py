@@ -12,9 +12,11 @@ from langgraph.types import Command as Resume
 from PIL import Image
 
 from sira import Browser, Decision, create_sira
+from sira.bench.sample_files import pdf
 from sira.journal.store import read_journal
 from sira.runtime.visit import close_paused
-from support.files import pdf
+from sira.tools.browser.launch.flags import PREFERENCES
+from support.holding import users_browser
 from support.model import FakeModel, chain, click, do, finish
 from support.site import Reply, Site, redirect
 
@@ -156,3 +158,13 @@ def test_downloads_and_the_open_document_survive_a_resume(site, home, is_another
     assert "__interrupt__" in paused and "[page 24]" in asked[4].text and asked[5].images
     assert [row["Code"] for row in result.rows] == ["007", "012"] and len(site.sent("/terms.pdf")) == 1
     assert result.evidence[0].url.endswith("terms.pdf#page=24")
+
+
+@pytest.mark.heavy
+def test_in_a_users_browser_that_shows_pdfs_a_link_and_the_page_itself_are_opened(site, monkeypatch):
+    monkeypatch.setitem(PREFERENCES, "plugins", {"always_open_pdf_externally": False})
+    site["/"] = '<h1>Account</h1><a href="/terms">Terms</a> <a href="/bill">Bill</a>'
+    site["/terms"], site["/bill"] = file(pdf("The late fee is 35 euros.")), file(pdf("You owe nothing."))
+    with users_browser() as address:
+        _, steps, _ = run(site, open_file("Terms"), click("Bill"), open_file(""), cdp_url=address)
+    assert "35 euros" in steps[0].output and "You owe nothing." in steps[2].output

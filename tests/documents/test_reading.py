@@ -11,11 +11,11 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
+from sira.bench.sample_files import pdf, workbook
 from sira.documents import isolated, showing
 from sira.documents.content import FileError, Room
 from sira.documents.document import document_of
 from sira.documents.kinds import content_of
-from support.files import pdf, workbook
 
 ROOM = Room(1000, 20, 10_000)
 HEADERS = ["Code", "Name", "Amount"]

@@ -1,18 +1,20 @@
-"""Small files as programs write them."""
+"""PDFs and workbooks with a known content."""
 
 import io
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import openpyxl
 from PIL import Image, ImageDraw
 
 
-def pdf(*pages, field=None):
+def pdf(*pages: str | None, field: tuple[str, str] | None = None) -> bytes:
     """Each page is its text, or None for a scan. `field` is the name and value of a form's field on the first."""
     picture, scan = Image.new("L", (400, 500), "white"), io.BytesIO()
     ImageDraw.Draw(picture).text((40, 40), "Paid in full", font_size=40)
     picture.save(scan, "JPEG")
 
-    def stream(content, traits=b""):
+    def stream(content: bytes, traits: bytes = b"") -> bytes:
         return b"<<%s/Length %d>>\nstream\n%s\nendstream" % (traits, len(content), content)
 
     kids = b" ".join(b"%d 0 R" % (6 + 2 * index) for index in range(len(pages)))
@@ -36,7 +38,7 @@ def pdf(*pages, field=None):
             % (7 + 2 * index, b"/Annots[5 0 R]" if field and not index else b""),
             stream(drawn),
         ]
-    file, offsets = bytearray(b"%PDF-1.4\n"), []
+    file, offsets = bytearray(b"%PDF-1.4\n"), list[bytes]()
     for number, content in enumerate(objects, start=1):
         offsets.append(b"%010d 00000 n \n" % len(file))
         file += b"%d 0 obj\n%s\nendobj\n" % (number, content)
@@ -45,8 +47,9 @@ def pdf(*pages, field=None):
     return bytes(file) + end + b"startxref\n%d\n%%%%EOF\n" % len(file)
 
 
-def workbook(change=lambda book: None, **sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
+def workbook(change: Callable[[Any], object] = lambda book: None, **sheets: Iterable[Sequence[object]]) -> bytes:
+    book: Any = openpyxl.Workbook()
+    file = io.BytesIO()
     book.remove(book.active)
     for title, rows in sheets.items():
         sheet = book.create_sheet(title)

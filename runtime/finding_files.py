@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
-from urllib.parse import unquote, urldefrag, urljoin, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 from ..deeds.addresses import link_reason
 from ..documents.content import FileError
@@ -45,11 +45,11 @@ def file_named(name: str, run: Run) -> Found:
     files = session.files if isinstance(session, HasFiles) else None
     paths = dict.fromkeys(map(Path, [*(each for each in page.downloads if each not in run.downloads), *run.downloads]))
     downloads = [path for path in paths if not path.is_symlink()]
-    if files and name.strip() and (listed := files.listed(name)) and not _downloads_named(name, downloads):
+    own = _downloads_named(name, downloads, run)
+    if files and name and not own and (listed := files.listed(name)):
         return Found(listed)
-    if suffix := _SUFFIX.fullmatch(name.lower()):
+    if not own and (suffix := _SUFFIX.fullmatch(name.lower())):
         return _latest(f".{ending}" if (ending := suffix[1] or suffix[2]) else "", downloads, files, run)
-    own = _downloads_named(name, downloads)
     links = _links(files, run) if not own or own[0].suffix.lower() == ".pdf" else []
     meant = _links_named(name, links, page.url)
     if own and (len(meant) != 1 or _came_from(meant[0], own[0], run)):
@@ -66,14 +66,15 @@ def _plain(path: Path) -> str:
     return _COUNTER.sub("", path.name).casefold()
 
 
-def _downloads_named(name: str, downloads: Sequence[Path]) -> list[Path]:
+def _downloads_named(name: str, downloads: Sequence[Path], run: Run) -> list[Path]:
     """The best first. The site's name for a file will do, whatever number it got here."""
     latest_first, wanted = downloads[::-1], name.casefold()
-    is_elsewhere = Path(name).is_absolute() and not Path(name).exists()  # as it was shown on another worker
+    told = (step.result.summary for step in run.log.steps if step.result.ok)
+    was_its_path = Path(name).is_absolute() and any(f" {name}" in summary for summary in told)  # on another worker
     return [
         *(path for path in latest_first if name in (str(path), path.name)),
         *(path for path in latest_first if wanted in (path.name.casefold(), _plain(path))),
-        *(path for path in latest_first if is_elsewhere and path.parts[-2:] == ("downloads", Path(name).name)),
+        *(path for path in latest_first if was_its_path and path.name == Path(name).name),
     ]
 
 
@@ -107,11 +108,17 @@ def _latest(suffix: str, downloads: Sequence[Path], files: Files | None, run: Ru
 
 
 def _links(files: Files | None, run: Run) -> list[_Link]:
-    embedded = (
-        [_Link(urldefrag(each.address).url, says_pdf=each.says_pdf) for each in wait(files.embedded())] if files else []
-    )
-    linked = (each for each in run.observation.elements if each.href and each.href.startswith("http"))
-    return [*embedded, *(_Link((each.href or "").partition("#")[0], each.name, each.ref) for each in linked)]
+    embedded = [_Link(each.address, says_pdf=each.says_pdf) for each in (wait(files.embedded()) if files else ())]
+    hrefs = (_Link(each.href or "", each.name, each.ref) for each in run.observation.elements)
+    links = [*embedded, *(link for link in hrefs if link.address.startswith("http"))]
+    return [link._replace(address=link.address.partition("#")[0]) for link in links if _is_valid(link.address)]
+
+
+def _is_valid(address: str) -> bool:
+    try:
+        return bool(urlsplit(address))
+    except ValueError:
+        return False
 
 
 def _links_named(name: str, links: Sequence[_Link], page: str) -> list[_Link]:

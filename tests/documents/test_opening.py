@@ -91,9 +91,10 @@ def test_nothing_else_is_opened_or_fetched(site, tmp_path):
         links = ["/orders/7/delete", "/x.pdf?action=delete&id=7", "/acts.pdf", "/away.pdf", other.url("/a.pdf")]
         links += ["/login.pdf", "/gone.pdf", "/rows.csv"]
         site["/"] = "".join(f'<p><a href="{link}">File {number}</a>' for number, link in enumerate(links))
+        site["/"] = site.pages["/"] + '<a href="http://[broken">Broken</a>'
         site["/acts.pdf"], site["/away.pdf"] = redirect("/orders/7/delete"), redirect(other.url("/a.pdf"))
         site["/login.pdf"], site["/unlinked.pdf"] = "<script>fetch('/ran')</script>Sign in", file(TERMS)
-        unknown = [str(private), "../private.txt", "way-out.txt", private.as_uri(), "/unlinked.pdf"]
+        unknown = [str(private), "../private.txt", "way-out.txt", private.as_uri(), "/unlinked.pdf", "/" + "x" * 300]
         result, steps, asked = run(
             site,
             *map(open_file, [*links, *unknown, "broken.pdf", "notes.txt"]),

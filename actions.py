@@ -52,8 +52,15 @@ OPEN_FILE = Action(
     "open_file", ("name",), help="""open a download ("" is the latest), a PDF's link or the user's file, as data"""
 )
 SQL = Action("sql", ("query",), help="one SQLite SELECT on the tables; its result is the next table")
-FOR_EACH = Action("for_each", ("table",), ("take",), "repeat for the table's other rows what you just did for one")
+FOR_EACH = Action(
+    "for_each",
+    ("table",),
+    ("take",),
+    "repeat for a table's other rows what you just did for one; "
+    'take reads fields from each row\'s own page into the next table: ["label"], or {"label": "value on this page"}',
+)
 DATA_ACTIONS = (COLLECT, OPEN_FILE, SQL, FOR_EACH)
+DATA_NAMES = frozenset(action.name for action in DATA_ACTIONS)
 LOOKING = ("wait", "scroll", "hover", "read")
 FILLING = ("type", "edit", "select", "upload")  # the actions that give a field its value
 

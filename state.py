@@ -5,7 +5,7 @@ or is renamed.
 """
 
 import json
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Any, Literal, NamedTuple, NotRequired
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import UntrackedValue
@@ -48,11 +48,21 @@ class Element(Record):
     twin: tuple[int, int] | None = None  # on a step's target: its place among identical controls, and their number
 
 
+class Seam(NamedTuple):
+    """How a page's tree joins a passage to the one before it."""
+
+    shared: int  # the depth of the smallest box around both
+    rise: int  # how much deeper the one before lies
+    left: str  # the tags of that box's children that hold them
+    right: str
+
+
 class Passage(Record):
     """A paragraph, list item or table row as plain text."""
 
     text: str
     heading: str = ""
+    seam: Seam | None = None
 
 
 class Tab(Record):
@@ -301,6 +311,7 @@ class Step(Record):
     findings: list[Finding] = []
     writes: list[Write] = []
     listed: Literal["no", "name", "row"] | None = None  # what tells its target from other records' controls
+    row: int | None = None  # within `for_each`: from 1, or 0 between rows. Only the journal holds such a step.
 
     @property
     def refused(self) -> bool:
@@ -324,6 +335,7 @@ class Request(Record):
     predicted: str = ""
     id: str = ""
     write: Write | None = None  # None where the request does not exist yet
+    rows: int = 0  # for how many more rows a person's approval covers the same request
 
 
 class Decision(Record):

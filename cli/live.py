@@ -12,7 +12,7 @@ from rich.style import Style
 from rich.text import Text
 
 from ..errors import SetupError
-from ..journal.events import Acted, Decided, Event, Notice, Observed, Planned, Wrote
+from ..journal.events import Acted, Decided, Event, Notice, Observed, Planned, Repeated, Wrote
 from ..journal.store import run_folder
 from ..runner.decisions import other_flags, question_of, resume_command
 from ..runtime.holding import told
@@ -52,8 +52,10 @@ def show_event(event: Event) -> None:
             say(f"\n{event.step}. {event.title}  {event.url}", "bold")
         case Planned():
             _show_plan(event)
-        case Acted():
-            _show_step(event.record)
+        case Acted(record=step) if step.row is None:
+            _show_step(step)
+        case Repeated(end=end):
+            say(f"row {end.row + 1:<5} {end.fault or 'done'}", "red" if end.fault else "green", 3, 260)
         case Decided():
             say(f"decision  {event.decision.type}, by {event.by}", "yellow", 3)
         case Wrote(write=write) if write.fate in _FATE_STYLES:  # each is unknown until its answer comes

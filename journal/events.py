@@ -10,6 +10,7 @@ from ..state import (
     Command,
     Decision,
     ModelCall,
+    Move,
     Place,
     Record,
     Request,
@@ -105,6 +106,29 @@ class Acted(_Event):
     page_loads: int = 0
 
 
+class RowEnd(Record):
+    row: int  # its index
+    fault: str = ""
+    taken: list[str] = []
+    wrote: bool = False  # so it is never begun again
+
+
+class Repeating(_Event):
+    """A pass over a table's rows begins. It ends with the next step that is no row's."""
+
+    type: Literal["repeating"] = "repeating"
+    move: Move
+    table: str
+    routine: dict[str, JsonValue]
+    rows: list[int]  # to be done, in this order
+    settled: list[RowEnd] = []
+
+
+class Repeated(_Event):
+    type: Literal["repeated"] = "repeated"
+    end: RowEnd
+
+
 class Called(_Event):
     type: Literal["called"] = "called"
     call: ModelCall
@@ -124,6 +148,19 @@ class Finished(_Event):
 
 
 Event = Annotated[
-    Started | Resumed | Observed | Planned | Asked | Decided | Acting | Wrote | Acted | Called | Notice | Finished,
+    Started
+    | Resumed
+    | Observed
+    | Planned
+    | Asked
+    | Decided
+    | Acting
+    | Wrote
+    | Acted
+    | Repeating
+    | Repeated
+    | Called
+    | Notice
+    | Finished,
     Field(discriminator="type"),
 ]

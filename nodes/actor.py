@@ -3,11 +3,12 @@
 from langchain_core.tools import BaseTool
 from langgraph.errors import GraphInterrupt
 
-from ..actions import EXTRACT, LOOK, QUERY, SCAN, UNREADABLE
+from ..actions import EXTRACT, FOR_EACH, LOOK, QUERY, SCAN, UNREADABLE
 from ..journal.events import Acting, Asked
 from ..runtime import data, holding, opening_files
 from ..runtime.consent import prospect_of, ruling_beforehand, ruling_on
 from ..runtime.deeds import left_undone
+from ..runtime.each.beginning import begin
 from ..runtime.parts import Parts
 from ..runtime.run import Prospect, Run
 from ..runtime.situation import situation_of
@@ -18,7 +19,7 @@ from .guard import MAX_ASKS
 
 
 def actor(state: State, parts: Parts, run: Run) -> State:
-    move, turn = state.get("move"), len(state.get("steps", []))
+    move, turn = state.get("move"), run.turn_of(state)
     if move is None or move.turn != turn or run.log.deeds.doubt or run.is_cut_short:
         return {}
     tool = parts.tools.get(move.command.name)
@@ -123,6 +124,8 @@ def _perform(command: Command, state: State, parts: Parts, run: Run) -> tuple[Ac
             return ActionResult.failure("screenshots are off: use the page's text"), None
         case EXTRACT.name:
             return _extract(argument, {**state, "belief": ""}, parts, run)
+        case FOR_EACH.name if FOR_EACH.name in parts.own_actions and (move := state.get("move")):
+            return begin(move, state, run), None
         case name if name in parts.own_actions:
             return data.perform(command, run), None
         case _ if run.writes and (sent := [each for each in run.log.deeds.of_this_step if each.timing == "at_once"]):

@@ -9,6 +9,7 @@ from ..errors import SiraError
 from ..models.reasoner import Situation
 from ..runtime import holding
 from ..runtime.deeds import left_undone
+from ..runtime.each.ending import cut_off, rows_left_undone
 from ..runtime.evidence import grounds_of
 from ..runtime.parts import Parts
 from ..runtime.procedures import learn_from
@@ -38,7 +39,8 @@ def finish(state: State, parts: Parts, run: Run) -> State:
         lines = [line for write in held for line in ("", *described(write))]
         reason = "\n".join(["Dry run: nothing was sent, and the task is not done. It would have sent:", *lines[1:]])
         ending = Ending(outcome="dry_run", reason=reason)
-    result, update = _result(ending, state, parts, run), State()
+    result, steps = cut_off(_result(ending, state, parts, run), state, run)
+    update = State(steps=steps) if steps else State()
     table = table_named(ending.table, run) if ending.table else None
     result = result.model_copy(update={"rows": table.as_dicts()}) if table else result
     if parts.response_format and ending.outcome == "answered":
@@ -90,6 +92,8 @@ def _answered(ending: Ending, state: State, parts: Parts, run: Run) -> Result:
 
 def _shortfall(run: Run) -> str:
     deeds = run.log.deeds
+    if rows := rows_left_undone(run):
+        return rows
     if undone := left_undone(deeds.writes):
         return f"Not every write went through: {holding.told(undone[:_WRITES_SHOWN])}."
     if deeds.granted and deeds.granted.timing != "unprompted":

@@ -15,7 +15,7 @@ def ground(state: State, parts: Parts, run: Run) -> State:
         return {"choice": None, "move": None}
     commands = choice.commands or parts.reasoner.ground(situation_of(state, parts, run), choice)
     move = Move(
-        turn=len(state.get("steps", [])),
+        turn=run.turn_of(state),
         intent=choice.intent,
         purpose=choice.purpose,
         part=choice.part,

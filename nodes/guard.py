@@ -1,8 +1,9 @@
 """guard: refuse what cannot work, and hold back each write until it is approved."""
 
-from ..actions import ASK, FINISH, GIVE_UP, HAND_OVER, QUERY
+from ..actions import ASK, FINISH, FOR_EACH, GIVE_UP, HAND_OVER, QUERY
 from ..runtime import holding
 from ..runtime.consent import Ruling, prospect_of, ruling_beforehand, ruling_on
+from ..runtime.covering import with_the_rows
 from ..runtime.history import actions_in
 from ..runtime.moves import cut_short, still_valid
 from ..runtime.parts import Parts
@@ -38,7 +39,8 @@ def guard(state: State, parts: Parts, run: Run) -> State:
 
 def _check(move: Move, state: State, parts: Parts, run: Run) -> State:
     command, steps = move.command, state.get("steps", [])
-    if command.name == FINISH.name and run.writes:
+    is_a_rows_end = command.name == FOR_EACH.name or (command.name == "wait" and run.log.passes.open)
+    if (command.name == FINISH.name or is_a_rows_end) and run.writes:
         wait(run.writes.wait_for_saves())
     if write := holding.held(run):
         return _follow(ruling_on(write, move, run), move.model_copy(update={"write": write}), state, parts, run)
@@ -81,15 +83,15 @@ def _follow(ruling: Ruling, move: Move, state: State, parts: Parts, run: Run) ->
             holding.take_back(run, rebuilds=True, afresh=True)
             return {"session": "", "move": move.model_copy(update={"rebuilt": write, "asks": move.asks + 1})}
         case "ask":
-            request = _request_for(write, move, state, run)
+            request = with_the_rows(_request_for(write, move, run), write, run)
             update = State(session=run.session_id, move=move.model_copy(update={"asks": move.asks + 1}))
             return {**update, **ask(request, state, parts, run)}
 
 
-def _request_for(write: Write, move: Move, state: State, run: Run) -> Request:
+def _request_for(write: Write, move: Move, run: Run) -> Request:
     is_beforehand = write.method == ACTION
     is_its_own = is_beforehand or (move.began and move.aim.target in write.control)
-    earlier = [step.command for step in state.get("steps", []) if not step.refused]
+    earlier = [step.command for step in run.log.steps_at_hand if not step.refused]
     risk = move.aim if is_its_own and move.aim.target else Risk(url=write.page, target=write.control or write.url)
     return Request(
         kind="approval",

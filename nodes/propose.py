@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from ..actions import FINISH, GIVE_UP
 from ..models.reasoner import Proposal
+from ..runtime.each.driving import unfinished_pass
 from ..runtime.evidence import table_saying
 from ..runtime.parts import Parts
 from ..runtime.prepared import prepared_proposal
@@ -23,7 +24,7 @@ from ..world.sightings import says
 def propose(state: PlannerState, parts: Parts, run: Run) -> PlannerState:
     tree, parent = state.get("candidates", []), state.get("expanding")
     run.foresight.has_news = False
-    proposal = prepared_proposal(state.get("steps", []), run) if parent is None else None
+    proposal = (unfinished_pass(run) or prepared_proposal(state.get("steps", []), run)) if parent is None else None
     if proposal is None:
         proposal = parts.reasoner.propose(situation_of(state, parts, run, path_to(tree, parent)))
         run.remarks = []

@@ -6,6 +6,7 @@ from ..actions import QUERY
 from ..runtime import holding
 from ..runtime.chains import Stopped, rest_of
 from ..runtime.deeds import left_undone
+from ..runtime.each.driving import after_step
 from ..runtime.history import actions_in
 from ..runtime.parts import Parts
 from ..runtime.run import Run
@@ -24,7 +25,7 @@ def record(state: State, parts: Parts, run: Run) -> State:
     move = state.get("move")
     if move is None or move.result is None:
         return {}
-    if move.turn != len(state.get("steps", [])):  # recorded before a crash
+    if move.turn != run.turn_of(state):  # recorded before a crash
         return {"move": None}
     if _is_in_doubt(move.result, run):
         return {"move": move.model_copy(update={"result": None})}  # so the guard asks a person
@@ -35,12 +36,14 @@ def record(state: State, parts: Parts, run: Run) -> State:
         holding.take_back(run, rebuilds=move.began and move.write.timing == "at_once")
     step = run.log.deeds.completed(_step(move, result, before, state, run))
     step = step.model_copy(update={"note": note, "state": fingerprint})
-    after = run.observation
-    is_the_worlds = step.command.name not in parts.own_actions.union(parts.tools) and not step.result.document
+    after, job = run.observation, run.log.passes.open
+    is_the_worlds = step.command.name not in parts.own_actions.union(parts.tools) and not (step.result.document or job)
     if witnessed and is_the_worlds and not (step.refused or step.result.unknown or left_undone(step.writes)):
         run.foresight.learn(step, before, after)
     if step.result.navigated or step.result.wrote or step.risky:
         run.save_login()
+    if job:
+        return after_step(job, step, move, before if witnessed else None, state, run)
     try:
         if not witnessed and move.commands[1:]:
             raise Stopped("the run was interrupted", move.commands[1:])

@@ -24,7 +24,7 @@ def checked(write: Write, move: Move, run: Run) -> tuple[Write, str | None]:
         form=move.aim.form,
         page=run.observation,
         target=move.targets[0],
-        steps=run.log.steps,
+        steps=run.log.steps_at_hand,
         goal=run.goal,
         checklist=run.log.checklist,
         data=list(run.log.started.data.values()),
@@ -37,5 +37,5 @@ def checked(write: Write, move: Move, run: Run) -> tuple[Write, str | None]:
     # Once the user has had a say, the checklist may be out of date. A form that saves as it goes is not complete yet.
     if insists or deeds.granted or deeds.has_advice or write.timing == "autosave" or deeds.of_this_step:
         return write, None
-    slip = lost_entry(scene) or unlike_the_task(scene)
+    slip = lost_entry(scene) or (None if run.log.passes.open else unlike_the_task(scene))  # a table says which
     return write, slip and f"{slip}. {_INSIST}"

@@ -9,6 +9,7 @@ from ..state import Move, Risk, Step, Write
 from ..tools.loop import wait
 from ..world.naming import is_named
 from .checking import acts_later, checked
+from .covering import is_covered_for_its_row
 from .repeats import ACTION, agree, differing, has_left, is_same, write_of
 from .run import Prospect, Run
 from .screening import risk_of
@@ -68,7 +69,11 @@ def ruling_beforehand(risk: Risk, is_unseen: bool, move: Move, run: Run) -> Ruli
         write = write.model_copy(update={"repeats": len(run.repeated_by(write))})
     if write.repeats:
         return Ruling("go", write) if _is_granted(write, deeds.granted) else _repeat(write, run)
-    if is_same_aim(risk, move.approved) or write.kind in deeds.allowed | run.harmless:
+    if (
+        is_same_aim(risk, move.approved)
+        or write.kind in deeds.allowed | run.harmless
+        or is_covered_for_its_row(write, run)
+    ):
         return Ruling("go", write)
     return (
         Ruling("refuse", write, "the user rejected it") if _was_rejected(write, deeds.writes) else Ruling("ask", write)
@@ -102,6 +107,8 @@ def ruling_on(write: Write, move: Move, run: Run) -> Ruling:
     )
     if is_covered or _is_a_retry(write, deeds.writes) or is_approved_beforehand(write, move, run):
         return Ruling("go", write)
+    if is_covered_for_its_row(write, run):
+        return Ruling("go", write)
     may_be_minted = deeds.granted and _hidden_differences(write, deeds.granted) and not move.rebuilt
     return Ruling("rebuild" if may_be_minted and move.began else "ask", write)
 
@@ -119,7 +126,7 @@ def is_approved_beforehand(write: Write, move: Move, run: Run) -> bool:
         return False
     approved = move.risk if move.began else None
     if approved is None and (not move.began or move.command.name in ("dialog", "wait") or write.timing != "at_once"):
-        approved = _unspent_approval(run.log.steps)
+        approved = _unspent_approval(run.log.steps_at_hand)
     is_its_own = approved is not None and write.timing != "unprompted" and approved.target in write.control
     return approved is not None and is_its_own and agree(approved.form, write.fields)
 

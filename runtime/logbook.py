@@ -11,6 +11,7 @@ from ..journal.events import Acted, Event, Observed, Planned, Resumed, Started
 from ..journal.store import Journal, events_of, read_journal, run_folder
 from ..state import Page, State, Step
 from .deeds import Deeds
+from .passes import Passes
 
 
 class Logbook:
@@ -23,6 +24,7 @@ class Logbook:
         self.round = 0
         self.page_loads = 0
         self.deeds = Deeds()
+        self.passes = Passes()
         self.was_resumed = False
         self._thoughts = State()
         self._journal = Journal(run_folder(started.run_id))
@@ -34,6 +36,12 @@ class Logbook:
     @property
     def checklist(self) -> list[str]:
         return self._thoughts.get("checklist", [])
+
+    @property
+    def steps_at_hand(self) -> list[Step]:
+        """Within `for_each`, the present row's."""
+        job = self.passes.open
+        return job.steps if job and not job.is_starting else self.steps
 
     def emit(self, event: Event, *, durably: bool = False, quietly: bool = False) -> None:
         with self._lock:
@@ -61,6 +69,7 @@ class Logbook:
     def _add(self, event: Event) -> None:
         self.count += 1
         self.deeds.add(event)
+        self.passes.add(event)
         match event:
             case Observed():
                 self.round, self.page_loads = event.step, event.page_loads
@@ -70,7 +79,7 @@ class Logbook:
             case Resumed():
                 self.was_resumed = True
             case Acted(record=step):
-                self.steps.append(step)
+                self.steps += [step] if step.row is None else []
                 self.page = Page(url=step.url_after, title=step.title_after)
                 self.page_loads = event.page_loads
             case _:

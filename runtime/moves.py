@@ -13,7 +13,7 @@ _GONE = "What was approved is no longer on the page, so the agent plans afresh."
 def still_valid(state: State, run: Run) -> Move | None:
     """A write that is no longer held is to be made again, by its command."""
     move, planned_on, deeds = state.get("move"), state.get("page"), run.log.deeds
-    if move is None or move.turn != len(state.get("steps", [])):
+    if move is None or move.turn != run.turn_of(state):
         return None
     if move.write and (held := holding.held(run)) and held.id == move.write.id:
         return move
@@ -35,7 +35,7 @@ def still_valid(state: State, run: Run) -> Move | None:
 
 def cut_short(state: State, run: Run) -> Move:
     """The move during which a write left. It keeps a write that is still to be decided."""
-    move, turn, deeds = state.get("move"), len(state.get("steps", [])), run.log.deeds
+    move, turn, deeds = state.get("move"), run.turn_of(state), run.log.deeds
     acting = deeds.acting
     if move and move.turn == turn and (acting is None or acting.command == move.command):
         write = None if move.write is None or deeds.knows(move.write) else move.write

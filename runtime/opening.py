@@ -143,7 +143,7 @@ class Opener:
     def _fork(self, state: State, parent: Started, past: Sequence[Event]) -> Run:
         """Its journal is written from its state. `past` is the parent's, if that ran on this thread."""
         self._exits.close()  # the parent may go on beside it
-        done = [event.record for event in past if isinstance(event, Acted)]
+        done = [event.record for event in past if isinstance(event, Acted) and event.record.row is None]
         steps, move, page = state.get("steps", []), state.get("move"), state.get("page")
         if move and "journal" not in state:
             steps = done[: move.turn]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import takewhile
 
+from ..actions import FOR_EACH
 from ..errors import SiraError
 from ..state import Command, Move, Result, State, Step
 from ..world.experience import site_of
@@ -11,7 +12,7 @@ from ..world.procedures.book import BOOKS, Book
 from ..world.procedures.calling import calls_of, from_here, sends_of
 from ..world.procedures.goals import identifier
 from ..world.procedures.learning import learn
-from ..world.procedures.pruning import pruned
+from ..world.procedures.pruning import pruned, sent_by
 from ..world.procedures.records import Procedure
 from ..world.procedures.values import Value
 from .parts import Parts
@@ -87,6 +88,8 @@ def _procedure(result: Result, state: State, parts: Parts) -> Procedure | None:
     """Up to its last write, and only as far as the environment's own actions go."""
     task, actions = task_of(state, parts.vault), {action.name for action in parts.environment.actions}
     steps = pruned(state.get("steps", []), [each.url for each in result.evidence]).values()
+    if any(step.command.name == FOR_EACH.name for step in steps):  # one row's write is not the task
+        steps = takewhile(lambda step: not sent_by(step), steps)
     procedure = learn(task.goal, task.data, list(takewhile(lambda step: step.command.name in actions, steps))).procedure
     saves = [index for index, line in enumerate(procedure.lines) if line.sends]
     lines = procedure.lines

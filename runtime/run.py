@@ -15,7 +15,7 @@ from ..archive import Archive
 from ..errors import LoginGone, SessionLost, SiraError
 from ..journal.events import Acted, Event, Finished, Started
 from ..journal.store import run_folder
-from ..state import Command, Observation, Result, Risk, Step, Write
+from ..state import Command, Observation, Result, Risk, State, Step, Write
 from ..tables.table import Table
 from ..tools.environment import Environment, Holding, Restorable, Session, Visual, Writes
 from ..tools.loop import submit, wait
@@ -133,8 +133,11 @@ class Run:
     def note_reload(self) -> None:
         self.session_id, self.reloaded_at = secrets.token_hex(3), len(self.log.steps)
 
+    def turn_of(self, state: State) -> int:
+        return self.log.passes.turn(len(state.get("steps", [])))
+
     def steps_done(self) -> list[Step]:
-        return [step for step in self.log.steps if not step.refused and step.command.name != "wait"]
+        return [step for step in self.log.steps_at_hand if not step.refused and step.command.name != "wait"]
 
     def steps_to_redo(self) -> list[Step]:
         """Not the one whose delayed write is to be made again: that would be dropped."""
@@ -185,6 +188,10 @@ class Run:
     def update_beliefs(self) -> None:
         while self._unencoded:
             self.foresight.saw(self._unencoded.pop(0))
+
+    def forget_pages(self) -> None:
+        """But for the last. Those of a table's rows are no places to search."""
+        del self._unencoded[:-1]
 
     def aim_at(self, goal: str) -> None:
         """The frontier and the reasoner's notes serve one goal."""

@@ -29,9 +29,8 @@ def objection(command: Command, state: State, parts: Parts, run: Run) -> Objecti
     target = target_of(command, page)
     if target is None and command.args.get("ref") is not None and command.name not in parts.tools:
         return Objection("guard", f"there is no element {command.args['ref']} on this page")
-    if settings.loop_check and (
-        reason := loops_in(state.get("steps", [])).objection(command, target, page.url, run.fingerprint)
-    ):
+    may_loop = settings.loop_check and not run.log.passes.open
+    if may_loop and (reason := loops_in(state.get("steps", [])).objection(command, target, page.url, run.fingerprint)):
         return Objection("loop", reason)
     if (
         settings.gate == "learned"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, cast
 from urllib.parse import urlsplit
 
-from ...actions import ASK, HAND_OVER
+from ...actions import ASK, DATA_NAMES, HAND_OVER
 from ...errors import SetupError
 from ...state import Element, Step, Write
 from ...tools.browser.acting.addresses import absolute_url
@@ -23,6 +23,11 @@ _NEW_TAB = "opened and switched to tab"
 
 def worth_repeating(steps: Sequence[Step], read_at: Sequence[str]) -> dict[int, Step]:
     """By their places in the run."""
+    if used := sorted({step.command.name for step in steps if step.result.ok} & DATA_NAMES):
+        raise SetupError(
+            f"This run cannot be exported: it used {' and '.join(used)}, and a script has no tables and opens no "
+            "files. `sira replay` can repeat it."
+        )
     for step in steps:
         if step.result.unknown:
             raise SetupError(f"This run cannot be exported: the outcome of {step.command} is unknown.")

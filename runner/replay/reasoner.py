@@ -7,15 +7,17 @@ from functools import cached_property
 
 from pydantic import BaseModel
 
-from ...actions import FINISH
+from ...actions import DATA_NAMES, FINISH
 from ...models.marks import REPLAYED, with_marks
 from ...models.reasoner import Proposal, Reasoner, Situation, Verdict
 from ...ranking import bm25
 from ...state import Candidate, Command, Evidence, Finding, Observation, Prediction, Step
+from ...tables.proof import quotable
 from ...world.elements import fingerprint
 from ...world.procedures.calling import Call, aimed, check_page, from_here, sends_of
 from ...world.procedures.shapes import places_of
 from ...world.procedures.values import listed, substitute
+from ...world.sightings import says
 from .reading import todays_answer
 from .script import Script
 
@@ -73,6 +75,8 @@ class Replayer:
                     risky=step.risky,
                     sends=sends_of(call.line, script.changes.values) if _ends_its_line(index, script) else [],
                 )
+        if script.tables:
+            return _answer_from_tables(script, situation, list(pages.values()))
         return self._answer({**pages, len(script.learned.steps): page})
 
     def _answer(self, pages: dict[int, Observation]) -> Candidate:
@@ -130,6 +134,19 @@ class Replayer:
         return self._planner.extract(situation, question)
 
 
+def _answer_from_tables(script: Script, situation: Situation, pages: Sequence[Observation]) -> Candidate:
+    """Code cannot tell what an answer made of other rows would say."""
+    then, now = ([(each.names, each.cells) for each in tables] for tables in (script.tables, situation.tables))
+    if then != now or script.changes.texts or script.finish is None:
+        raise _Drift("the tables are not as they were, so the answer must be reasoned afresh")
+    texts = [*(each.full_text for each in pages), *(text for each in situation.tables for text in quotable(each))]
+    quotes = script.finish.args.get("quotes") or []
+    for quote in quotes if isinstance(quotes, list) else [quotes]:
+        if not any(says(text, str(quote)) for text in texts):
+            raise _Drift("the answer must be reasoned afresh")
+    return Candidate(intent=f"{_LABEL}answer from the same rows", purpose=REPLAYED, commands=[script.finish])
+
+
 def _is_replaying(situation: Situation) -> bool:
     purposes = (with_marks(step).purpose for step in situation.history)
     return "handed over" not in situation.scratch and all(purpose.startswith(REPLAYED) for purpose in purposes)
@@ -164,6 +181,8 @@ def _aimed(call: Call, script: Script, page: Observation) -> Command | None:
     line, changes, procedure = call.line, script.changes, script.learned.procedure
     if call.command is None:
         raise _Drift(f"step {call.place + 1} {'goes by position' if line.by_hand else 'lacks a value'}")
+    if line.action in DATA_NAMES and any(places_of(old, str(call.command.args)) for old in changes.texts):
+        raise _Drift(f"step {call.place + 1}, {line.action}, was written for the old values")
     judged = [name for name in line.needs if name in procedure.judged and name not in changes.changed]
     if changes.unplaced and (judged or (line.changes and not line.signs_in)):
         raise _Drift(f"no recorded step says what to do with {changes.texts[changes.unplaced[0]]!r}")

@@ -4,12 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...actions import FINISH
 from ...errors import SetupError
 from ...journal.events import Acted, Event, Finished, Observed, Planned, Started
 from ...journal.store import read_journal
 from ...ranking import words
 from ...runtime.repeats import ACTION
-from ...state import Result, Step
+from ...state import Command, Result, Step
+from ...tables.keeping import load_beside
+from ...tables.table import Table
 from ...world.procedures.calling import Call, calls_of
 from ...world.procedures.learning import Learned, learn
 from ...world.procedures.pruning import pruned
@@ -26,6 +29,8 @@ class Script:
     calls: list[Call]
     result: Result
     contexts: list[str]
+    tables: list[Table]
+    finish: Command | None
 
 
 def load_script(folder: Path, data: Mapping[str, str]) -> Script:
@@ -51,6 +56,8 @@ def load_script(folder: Path, data: Mapping[str, str]) -> Script:
         calls=calls,
         result=end.result,
         contexts=end.contexts,
+        tables=[load_beside(key, folder) for step in steps for key in step.result.tables],
+        finish=_finish_in(events),
     )
 
 
@@ -61,11 +68,17 @@ def _steps_in(events: Sequence[Event]) -> list[Step]:
     for event in events:
         if isinstance(event, Planned):
             was_raised = any(each.risky and each.id == event.chosen for each in event.candidates)
-        elif isinstance(event, Acted):
+        elif isinstance(event, Acted) and event.record.row is None:
             methods = {write.method for write in event.record.writes}
             is_seen = bool(methods) and ACTION not in methods and not was_raised
             steps.append(event.record.model_copy(update={"risk": None}) if is_seen else event.record)
     return steps
+
+
+def _finish_in(events: Sequence[Event]) -> Command | None:
+    plans = [event for event in events if isinstance(event, Planned)]
+    chosen = [each for plan in plans[-1:] for each in plan.candidates if each.id == plan.chosen]
+    return next((command for each in chosen for command in each.commands if command.name == FINISH.name), None)
 
 
 def _changes(data: Mapping[str, str], learned: Learned, task: Started) -> Changes:

@@ -54,7 +54,11 @@ def fitting(target: Target, page: Page) -> list[Element]:
 
 
 def field_mark(element: Element) -> str:
-    return mark_of(re.sub(r"\d+", "", element.field)) if element.field else ""
+    return mark_of_field(element.field)
+
+
+def mark_of_field(name: str) -> str:
+    return mark_of(re.sub(r"\d+", "", name)) if name else ""
 
 
 def listing_of(target: Element | None, page: Page) -> Literal["no", "name", "row"]:

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlsplit
 
 from pydantic import JsonValue
 
-from ...actions import FILLING
+from ...actions import DATA_NAMES, FILLING
 from ...state import Element, Step
 from ..elements import kind_of
 from .finding import COUNTING_ROLES, field_mark
@@ -202,6 +202,8 @@ class _Lesson:
         label = (element.name or element.field) if element else ""
         if key in _HOW or given is None or isinstance(given, bool) or key in ("ref", "to"):
             return given
+        if step.command.name in DATA_NAMES:  # a query or a label is no value to enter
+            return literal(given) if isinstance(given, str) else given
         if isinstance(given, list):
             return given if key == "keys" else known.entered([str(each) for each in given], label, element, key)
         text = str(given)

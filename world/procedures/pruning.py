@@ -59,7 +59,7 @@ def _matters(step: Step, following: Step | None) -> bool:
 
 
 def _acts(step: Step) -> bool:
-    return bool(sent_by(step)) or step.result.wrote or step.risky or "{{" in str(step.command)
+    return bool(sent_by(step) or step.result.tables) or step.result.wrote or step.risky or "{{" in str(step.command)
 
 
 def _may_act_unseen(step: Step) -> bool:

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ....links import without_credentials
-from ....state import Element, Passage
+from ....state import Element, Passage, Seam
 from ...secrets import Vault
 from ..errors import ProtocolError, Refusal
 from ..redaction import shown_value, spread_secrets
@@ -36,6 +36,7 @@ class Line(NamedTuple):
     top: float  # the view runs from 0 to 1
     bottom: float
     zone: str = ""  # "front" in an open menu or dialog, "behind" under a modal
+    seam: Seam | None = None
 
     @property
     def plain(self) -> str:
@@ -86,7 +87,7 @@ class Snapshot:
             text = line.plain
             if text.strip("| ") and not line.is_note:
                 heading = text[:_LONGEST_CONTEXT] if line.is_heading else heading
-                passages.append(Passage(text=text, heading=heading))
+                passages.append(Passage(text=text, heading=heading, seam=line.seam))
         return passages
 
 
@@ -178,12 +179,14 @@ class Camera:
         snapshot.cut |= page["cut"]
         snapshot.stamps[frame.id] = page["stamp"]
         snapshot.glimpses.update((f"{frame.context} {number}", self._redact(text)) for number, text in page["glimpses"])
-        for prefix, text, refs, top, bottom, child_id, zone in page["lines"]:
+        for prefix, text, refs, top, bottom, child_id, zone, seam in page["lines"]:
             if holder and not holder.in_view:
                 top = bottom = holder.top
             if self._redact is not str:
                 text = self._clean(text, [controls[ref] for ref in refs])
-            line = Line(prefix, text, refs, top, bottom, holder.zone if holder and holder.zone else zone)
+            line = Line(
+                prefix, text, refs, top, bottom, holder.zone if holder and holder.zone else zone, seam and Seam(*seam)
+            )
             if line.is_note:
                 snapshot.lines.append(line._replace(text=without_credentials(text)))
             elif child_id is None:
@@ -283,5 +286,6 @@ def _split(line: Line) -> list[Line]:
     refs, step = iter(line.refs), (line.bottom - line.top) / len(texts)
     for index, text in enumerate(texts):
         own_refs, top = [next(refs) for _ in range(text.count("\x01"))], line.top + index * step
-        lines.append(Line("" if index else line.prefix, text.rstrip(), own_refs, top, top + step, line.zone))
+        prefix, seam = ("", None) if index else (line.prefix, line.seam)
+        lines.append(Line(prefix, text.rstrip(), own_refs, top, top + step, line.zone, seam))
     return lines

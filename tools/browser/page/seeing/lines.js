@@ -18,7 +18,7 @@ function boxOfToken(token) {
   return textRange.getBoundingClientRect();
 }
 
-/** Each line is [prefix, text, refs, top, bottom, frame id, zone]. The view runs from 0 to 1. */
+/** Each line is [prefix, text, refs, top, bottom, frame id, zone, seam]. The view runs from 0 to 1. */
 function linesOf(tokens, screen) {
   const lines = [];
   const firsts = [];
@@ -91,7 +91,23 @@ function linesOf(tokens, screen) {
   }
   flush();
   zonesOf(firsts, screen).forEach((zone, index) => lines[index].push(zone));
+  addSeams(lines, firsts);
   return lines;
+}
+
+/** How the tree joins each line of text to the one before it, as `Seam` in state.py says. */
+function addSeams(lines, firsts) {
+  let before = [];
+  lines.forEach((line, index) => {
+    if (line[0] === NOTE_PREFIX || !/[^\s|\x01-\x04]/.test(line[1])) return line.push(null);
+    const path = [];
+    for (let node = firsts[index].node ?? firsts[index].element; node; node = parentOf(node)) path.push(node);
+    path.reverse();
+    let shared = 0;
+    while (shared < path.length && path[shared] === before[shared]) shared++;
+    line.push([shared, before.length - shared, before[shared]?.localName ?? "", path[shared]?.localName ?? ""]);
+    before = path;
+  });
 }
 
 /** What a field adds to the page's text. What was typed into it proves nothing, so it adds nothing. */

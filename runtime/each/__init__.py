@@ -1,0 +1,1 @@
+"""`for_each`: a pass over a table's rows, each of whose actions goes through guard, actor and record."""

@@ -171,6 +171,7 @@ class ActionResult(Record):
     unknown: bool = False  # it may or may not have happened
     output: str = ""  # what a reading action returned
     tables: list[str] = []  # the keys of those that it made
+    downloads: list[str] = []  # the paths of those that ended during it
     document: str = ""  # the key of the one that it showed
     pages: list[int] = []  # and which of its pages, best first
 

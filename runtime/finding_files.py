@@ -69,8 +69,7 @@ def _plain(path: Path) -> str:
 def _downloads_named(name: str, downloads: Sequence[Path], run: Run) -> list[Path]:
     """The best first. The site's name for a file will do, whatever number it got here."""
     latest_first, wanted = downloads[::-1], name.casefold()
-    told = (step.result.summary for step in run.log.steps if step.result.ok)
-    was_its_path = Path(name).is_absolute() and any(f" {name}" in summary for summary in told)  # on another worker
+    was_its_path = any(name in step.result.downloads for step in run.log.steps)  # on another worker
     return [
         *(path for path in latest_first if name in (str(path), path.name)),
         *(path for path in latest_first if wanted in (path.name.casefold(), _plain(path))),
@@ -81,9 +80,10 @@ def _downloads_named(name: str, downloads: Sequence[Path], run: Run) -> list[Pat
 def _came_from(link: _Link, download: Path, run: Run) -> bool:
     """Two pages may each link an `invoice.pdf` of their own."""
     steps = [step for step in run.log.steps if not step.refused]
-    followed = {step.target.href for step in steps if step.target and str(download) in step.result.summary}
+    bringing = [step for step in steps if download.name in (Path(path).name for path in step.result.downloads)]
+    followed = {step.target.href for step in bringing if step.target}
     fetched = {each.address for each in run.library.latest_first().values() if each.name == download.name}
-    is_new = any(str(download) in step.result.summary for step in steps[-1:])
+    is_new = bool(bringing) and bringing[-1] is steps[-1]
     return is_new or link.address in followed or without_credentials(link.address) in fetched
 
 

@@ -57,7 +57,7 @@ class Run:
         self.attach(parts, store, resumable=False)
         self.lease: Lease | None = None
         self.library = Library(self.log)
-        self.sightings = Sightings(self.library.pages)
+        self.sightings = Sightings(self.library.just_shown, self.library.pages)
         self.images: list[bytes] = []
         self.scratch: dict[str, Any] = {}
         self.books: dict[str, Book] = {}  # by site

@@ -11,11 +11,13 @@ _MAX_LINES_QUOTED = 4
 _BARE_VALUE_TOKENS = 3
 TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|(?<!\w)-?\d+(?:[.,]\d+)*|[^\W_\u3040-\u30ff\u3400-\u9fff]+|[$€£¥%]")
 
+_Pages = Callable[[], Iterable[tuple[str, str]]]  # (source, text)
+
 
 class Sightings:
-    def __init__(self, documents: Callable[[], Iterable[tuple[str, str]]] = tuple) -> None:
-        """`documents` gives the (source, text) of the opened files' pages, which are never forgotten."""
-        self._documents = documents
+    def __init__(self, just_shown: _Pages = tuple, documents: _Pages = tuple) -> None:
+        """Both give pages of opened files, which are never forgotten. Those `just_shown` go before the web page."""
+        self._just_shown, self._documents = just_shown, documents
         self._urls: dict[str, str] = {}  # by text, oldest first
         self._size = 0
 
@@ -56,6 +58,7 @@ class Sightings:
         return quote
 
     def _latest_first(self) -> Iterator[tuple[str, str]]:
+        yield from self._just_shown()
         yield from ((url, text) for text, url in reversed(self._urls.items()))
         yield from self._documents()
 

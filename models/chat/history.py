@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from ...links import without_credentials
@@ -33,8 +34,12 @@ def fresh_outputs(steps: Sequence[Step]) -> list[Step]:
 def _detailed(step: Step, steps: Sequence[Step]) -> str:
     target = f' on {step.target.role} "{clip(step.target.name, 50)}"{_row(step, 70)}' if step.target else ""
     summary = without_credentials(step.result.summary)
+    for path in step.result.downloads:
+        summary = summary.replace(path, Path(path).name)
     is_vivid, is_another = step in steps[-_VIVID_STEPS:], step.url_after not in ("", step.url)
-    is_routine = step.result.ok and not step.writes and (step.filled or step.result.navigated)
+    is_routine = (
+        step.result.ok and not (step.writes or step.result.downloads) and (step.filled or step.result.navigated)
+    )
     told = clip(summary, 300) if is_vivid else "" if is_routine else clip(summary, 120)
     outcome = _failure(step) or told or (f"opened {clip(step.title_after, 60)!r}" if step.result.navigated else "done")
     if is_another and without_credentials(step.url_after) not in outcome:
@@ -58,7 +63,9 @@ def _relative(text: str, page: str) -> str:
 
 def _brief(step: Step) -> str:
     target = f' "{clip(step.target.name, 40)}"{_row(step, 40)}' if step.target else ""
-    return f"{step.number}. {clip(str(step.command), 80)}{target}{'' if step.result.ok else ' -> failed'}"
+    files = clip(", ".join(Path(path).name for path in step.result.downloads), 120)
+    outcome = " -> failed" if not step.result.ok else files and f" -> downloaded {files}"
+    return f"{step.number}. {clip(str(step.command), 80)}{target}{outcome}"
 
 
 def _row(step: Step, limit: int) -> str:

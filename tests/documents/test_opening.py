@@ -48,11 +48,12 @@ def test_an_export_is_summed_in_one_chain_without_knowing_its_name(site):
     query = do("sql", 'select min("Code") as first, sum("Amount") as total from t1')
     result, _, asked = run(site, chain(click("Export"), open_file(""), query), do("finish", "1300", [], "t2"))
     assert result.rows == [{"first": "007", "total": 1300}]
+    assert "-> downloaded orders-2031.csv" in asked[1].section("Steps so far")
     assert len(asked) == 2 and "t1: 2 rows; from orders-2031.csv" in asked[1].text
 
 
 def test_a_linked_pdf_is_fetched_with_the_login_then_searched_looked_at_and_quoted(site):
-    page = '<h1>Account</h1><p>Disputes: none open</p><a href="/terms">Terms</a>'
+    page = '<h1>Account</h1><p>Disputes: none open</p><p>The late fee is 35 euros</p><a href="/terms">Terms</a>'
     site["/"] = Reply(page, headers={"Set-Cookie": "id=ada; HttpOnly"})
     site["/terms"] = redirect("/store/terms.pdf")
     site["/store/terms.pdf"] = lambda hit: file(TERMS) if "id=ada" in hit.headers.get("Cookie", "") else Reply("", 403)
@@ -111,6 +112,7 @@ def test_nothing_else_is_opened_or_fetched(site, tmp_path):
     assert b"hunter2" not in kept and not any("hunter2" in each.text or "Not for" in each.text for each in asked)
 
 
+@pytest.mark.heavy
 def test_embedded_pdfs_and_namesakes_on_other_pages(site):
     made = base64.b64encode(pdf("Made in the page")).decode()
     site["/"] = f"""<embed src="/tariff.pdf?token=a1b2c3d4e5" width=300 height=200><iframe id=f></iframe>
@@ -138,7 +140,7 @@ def test_a_download_past_the_cap_is_cancelled_and_the_run_goes_on(site, home, mo
     assert result.status == "success" and not result.downloads and not list(home.glob("downloads/*"))
 
 
-@pytest.mark.parametrize("is_another_worker", [False, True])
+@pytest.mark.parametrize("is_another_worker", [pytest.param(False, marks=pytest.mark.heavy), True])
 def test_downloads_and_the_open_document_survive_a_resume(site, home, is_another_worker):
     site["/"] = '<h1>Files</h1><a href="/export">Export</a> <a href="/terms.pdf">Terms</a>'
     site["/export"], site["/terms.pdf"] = file(ORDERS, "orders.csv", "text/csv"), file(TERMS)

@@ -248,6 +248,7 @@ class Actor:
         if tab.file_chooser:
             news.note("it asks for a file: use upload(ref, path) on it")
         parts += [f"an alert said: {self._short(message)!r}" for message in news.alerts[:3]]
+        parts[:0] = [f"downloaded {path}" for path in news.downloads]
         changed = bool(parts) or news.changed
         if not changed:
             drawn = name in ("click", "double_click", "click_at", "drag", "press") and await self._was_redrawn(tab)
@@ -263,6 +264,7 @@ class Actor:
             navigated=moved,
             status=tab.status if loaded else None,
             wrote=news.wrote,
+            downloads=list(news.downloads),
         )
 
     async def _arrival(self, tab: Tab, before: _Before, loaded: bool) -> str:

@@ -36,6 +36,7 @@ class Standstill:
 class News:
     notes: list[str] = field(default_factory=list[str])
     alerts: list[str] = field(default_factory=list[str])  # the messages of alert() boxes, which close by themselves
+    downloads: list[str] = field(default_factory=list[str])
     problem: str | None = None  # makes the action a failure
     wrote: bool = False
     changed: bool = False  # in a way that the page's text may not show
@@ -51,3 +52,4 @@ class News:
 
     def clear(self) -> None:
         self.notes, self.alerts, self.problem, self.wrote, self.changed = [], [], None, False, False
+        self.downloads = []

@@ -126,7 +126,7 @@ class Downloads:
         else:
             if download.is_ours:
                 self.finished.append(str(path))
-                self._news.note(f"downloaded {path}")
+                self._news.downloads.append(str(path))
         finally:
             self._running.pop(key, None)
 

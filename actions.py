@@ -28,7 +28,7 @@ FINISH = Action("finish", ("answer",), ("quotes",), "end the task; quotes is a l
 FINISH_WITH_ROWS = replace(
     FINISH,
     optional=("quotes", "table"),
-    help=f"{FINISH.help}; table hands over its rows, is proof too, and may end the chain that makes it",
+    help=f"{FINISH.help}; table proves it too, and the user gets its rows",
 )
 GIVE_UP = Action("give_up", ("reason",), help="the task cannot be done")
 ASK = Action("ask", ("question",), help="ask the user for what only they know")

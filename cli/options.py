@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -80,7 +80,10 @@ def add_rows_flag(flags: _Flags) -> None:
 def _rows_file(name: str) -> Path:
     from ..tables.saving import check_destination
 
-    check_destination(path := Path(name).expanduser())
+    try:
+        check_destination(path := Path(name).expanduser())
+    except SetupError as error:
+        raise ArgumentTypeError(str(error)) from None
     return path
 
 

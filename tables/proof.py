@@ -7,7 +7,7 @@ from .cells import READERS, Value
 from .table import Table
 from .wording import headline, line_of
 
-_RESULT_ROWS, _SOURCE_ROWS, _CELL = 20, 5, 200
+_RESULT_ROWS, _SOURCE_ROWS, _CELL = 20, 5, 80
 _NUMBER = re.compile(r"(?<![\w.,])-?\d+(?:[.,]\d+)*(?::\d\d)?")
 
 
@@ -20,9 +20,14 @@ def with_sources(table: Table, tables: Mapping[str, Table]) -> list[Table]:
 
 
 def quoted(table: Table, *, is_the_result: bool) -> str:
-    most = _RESULT_ROWS if is_the_result else _SOURCE_ROWS
+    most = _RESULT_ROWS if is_the_result and len(table.rows) <= _RESULT_ROWS else _SOURCE_ROWS
     more = [f"[{len(table.rows) - most:,} more rows]"] * (len(table.rows) > most)
-    lines = [table.query, headline(table), line_of(table.names), *(line_of(row, _CELL) for row in table.rows[:most])]
+    lines = [
+        table.query,
+        headline(table),
+        line_of(table.names),
+        *(line_of(row, _CELL if table.rows[1:] else None) for row in table.rows[:most]),
+    ]
     return "\n".join(filter(None, [*lines, *more]))
 
 

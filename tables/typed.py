@@ -25,7 +25,8 @@ def shape_of(schema: Schema, root: Schema | None = None, depth: int = 0) -> str:
         return f"[{shape_of(schema['items'], root, depth + 1)}]"
     if fields := schema.get("properties"):
         return "{" + ", ".join(_field(name, part, root, depth) for name, part in fields.items()) + "}"
-    return "|".join(map(str, schema.get("enum", ()))) or str(schema.get("format") or schema.get("type", "any"))
+    kind = "|".join(map(str, schema.get("enum", ()))) or schema.get("format") or _kind(schema) or "any"
+    return kind + "?" * bool(schema.get("or_null"))
 
 
 def _field(name: str, schema: Any, root: Schema, depth: int) -> str:

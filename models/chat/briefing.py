@@ -34,7 +34,7 @@ _CONVERSATION_CHARACTERS = 6_000
 _PLACES = 5
 _LINKS = 3
 _LAST_STEPS = 3
-_PAGE_BESIDE_A_TABLE = 3_000
+_PAGE_BESIDE_DATA = 3_000
 _ROWS_WANTED = "The user wants rows: finish with their table. Its columns need no renaming."
 _PROCEDURES = (
     "Procedures that worked here. If one fits, call it as your first command, with named values. It runs from any of "
@@ -108,6 +108,12 @@ class Briefing:
     def _query(self) -> str:
         return " ".join([self.situation.goal, *(step.intent for step in self.situation.history[-1:])])
 
+    @property
+    def _is_on_data(self) -> bool:
+        """The work has moved from the page to a table or a document."""
+        done = [step.result for step in self.situation.history if step.result.ok]
+        return bool(done and (done[-1].tables or done[-1].document))
+
     def task(self) -> str:
         situation = self.situation
         knowledge = excerpt(situation.knowledge, len(situation.knowledge) * min(1, self.fit.scale * 4), self._query)
@@ -177,6 +183,8 @@ class Briefing:
 
     def places(self) -> str:
         """Only those that look likelier than every link in view, unless the agent is lost or at a dead end."""
+        if self._is_on_data:
+            return ""
         seen = self.situation.observation
         shown = {int(ref) for ref in re.findall(r"\[(\d{1,9}) ", seen.text)}
         linked = {urldefrag(element.href).url for element in seen.elements if element.href and element.ref in shown}
@@ -218,9 +226,7 @@ class Briefing:
 
     def page(self, limit: int = PAGE_CHARACTERS, *, to_act_on: bool = True) -> str:
         page, compactly = self.situation.observation, self.situation.settings.policy == "commands"
-        done = [step for step in self.situation.history if not step.refused and step.result.ok]
-        if done and done[-1].result.tables:  # the rows are in the table
-            limit = min(limit, _PAGE_BESIDE_A_TABLE)
+        limit = min(limit, _PAGE_BESIDE_DATA) if self._is_on_data else limit
         if not to_act_on and len(page.text) > limit / 3:
             page = page.model_copy(update={"text": for_reading(page.text)})
         return page_data("Page now", page_text(page, limit * self.fit.scale, self._query, compactly=compactly))

@@ -42,7 +42,7 @@ def _detailed(step: Step, steps: Sequence[Step]) -> str:
     )
     told = clip(summary, 300) if is_vivid else "" if is_routine else clip(summary, 120)
     outcome = _failure(step) or told or (f"opened {clip(step.title_after, 60)!r}" if step.result.navigated else "done")
-    if is_another and without_credentials(step.url_after) not in outcome:
+    if is_another and address(step.url_after, 100).rstrip("…") not in outcome:
         outcome += f"; now at {address(step.url_after, 160)}"
     if step.dropped:
         why = f", as {clip(step.stopped, 500)}" if step.stopped else ""

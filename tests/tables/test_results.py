@@ -32,11 +32,11 @@ def shop(site):
             f"<tr><td>{n:03}<td>&lt;b&gt;Buyer {n}<td>${n * 100:,}.50"
             for n in range(number * PAGE + 1, (number + 1) * PAGE + 1)
         )
-        more = f'<a rel="next" href="/{number + 1}">Next</a>' * ((number + 1) * PAGE < COUNT)
+        more = f'<a rel="next" href="/page/{number + 2}">Next</a>' * ((number + 1) * PAGE < COUNT)
         return f"<h1>Orders</h1><table><thead><tr><th>Code<th>Buyer<th>Total<tbody>{rows}</table>{more}"
 
     for number in range(COUNT // PAGE):
-        site[f"/{number or ''}"] = lambda hit, number=number: page(hit, number)
+        site[f"/page/{number + 1}" if number else "/"] = lambda hit, number=number: page(hit, number)
     return site
 
 
@@ -104,7 +104,7 @@ def test_a_number_that_a_query_merely_wrote_proves_nothing(shop, ending):
 
 
 def test_a_sum_over_some_of_the_rows_is_no_success_whatever_it_quotes(shop):
-    shop["/2"] = lambda hit: Reply("Down", 500)
+    shop["/page/3"] = lambda hit: Reply("Down", 500)
     script = [SUM, chain("""sql('select sum("Total") from t1')"""), do("finish", "$82,020", ["Orders"])]
     output, model = run(shop, script)
     assert "NOT WHOLE" in model.asked("policy")[1].section("Tables")

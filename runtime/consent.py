@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from ..actions import FILLING, LOOKING
+from ..deeds.fellows import look_alike
 from ..state import Move, Risk, Step, Write
 from ..tools.loop import wait
 from ..world.naming import is_named
@@ -188,10 +189,8 @@ def _hidden_differences(write: Write, granted: Write) -> list[str]:
 
 
 def _fellows(write: Write, of_this_step: Sequence[Write]) -> list[Write]:
-    """One action on several rows may send a request for each. Its question listed or counted them."""
-    shown = write.kind, write.records, write.fields
-    alike = [each for each in of_this_step if (each.kind, each.records, each.fields) == shown]
-    return [each for each in alike if has_left(each) and not is_same(each, write)]
+    """Those that its action sent for other rows. Their question listed or counted them."""
+    return [each for each in of_this_step if look_alike(each, write) and has_left(each) and not is_same(each, write)]
 
 
 def _was_rejected(write: Write, writes: Sequence[Write]) -> bool:

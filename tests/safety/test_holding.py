@@ -203,7 +203,7 @@ def test_an_edit_of_the_state_cannot_send_a_held_write(site, start):
 
 def test_one_click_on_several_hidden_records_is_one_question(site, start):
     site["/bulk"] = f"""{POST}<h1>Desk</h1><button onclick="for (const key of '123')
-        post('/api/orders', {{record_id: '66e1e30b6bb1453f96f73cb67a29fc9' + key}})">OK</button>"""
+        post('/api/orders', {{record_id: key + '66e1e30b6bb1453f96f73cb67a29fc9'}})">OK</button>"""
     paused, resume = start([click("OK"), DONE], "/bulk")
     assert "and 2 more like it" in paused.request.message
     assert (resume(True).status, len(bodies(site, "/api/orders"))) == ("success", 3)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
+from ....deeds.fellows import look_alike
 from ....state import Write
 from ..tabs.connection import Connection
 from ..tabs.news import Standstill
@@ -174,8 +175,7 @@ class Holder:
 
 
 def _is_alike(first: Write, other: Write) -> bool:
-    shown = [(each.kind, each.action, each.fields, each.records) for each in (first, other)]
-    return shown[0] == shown[1] and first.content != other.content
+    return look_alike(first, other) and first.action == other.action and first.content != other.content
 
 
 def _is_draft_of(earlier: Write, later: Write) -> bool:

@@ -56,7 +56,7 @@ FOR_EACH = Action(
     "for_each",
     ("table",),
     ("take",),
-    "repeat for a table's other rows what you just did for one; "
+    "repeat for a table's other rows what you just did for one; or, needing no example, "
     'take reads fields from each row\'s own page into the next table: ["label"], or {"label": "value on this page"}',
 )
 DATA_ACTIONS = (COLLECT, OPEN_FILE, SQL, FOR_EACH)

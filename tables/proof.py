@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from .cells import READERS, Value
 from .table import Table
-from .wording import headline, line_of
+from .wording import declared, headline, line_of
 
-_RESULT_ROWS, _SOURCE_ROWS, _CELL = 20, 5, 80
+_RESULT_ROWS, _SOURCE_ROWS, _CELL = 20, 3, 100
 _NUMBER = re.compile(r"(?<![\w.,])-?\d+(?:[.,]\d+)*(?::\d\d)?")
 
 
@@ -25,7 +25,7 @@ def quoted(table: Table, *, is_the_result: bool) -> str:
     lines = [
         table.query,
         headline(table),
-        line_of(table.names),
+        declared(table, with_values=is_the_result),
         *(line_of(row, _CELL if table.rows[1:] else None) for row in table.rows[:most]),
     ]
     return "\n".join(filter(None, [*lines, *more]))

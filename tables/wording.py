@@ -6,6 +6,8 @@ from .cells import Value
 from .columns import Column
 from .table import Table
 
+_FEW, _SHORT = 7, 24
+
 
 def counted(table: Table) -> str:
     return f"{table.name}: {len(table.cells):,} row{'s' * (len(table.cells) != 1)}"
@@ -15,14 +17,35 @@ def headline(table: Table) -> str:
     return "; ".join(filter(None, [counted(table), table.about, table.shortfall and f"NOT WHOLE: {table.shortfall}"]))
 
 
-def declared(column: Column) -> str:
+def declared(table: Table, *, with_values: bool = True) -> str:
+    """A query needs to know how a column's few values are spelt, and a check what the rows out of sight hold."""
+    is_long = with_values and len(table.rows) > _FEW
+    notes = (_values_of([row[at] for row in table.rows]) if is_long else "" for at in range(len(table.columns)))
+    return ", ".join(_declared(column, note) for column, note in zip(table.columns, notes, strict=True))
+
+
+def _declared(column: Column, values: str) -> str:
     kind = "" if column.kind == "text" else f" {column.kind}" + (f" in {column.unit}" if column.unit else "")
-    return f'"{column.name}"{kind}' + (f" (text, as {column.doubt})" if column.doubt else "")
+    note = f"text, as {column.doubt}" if column.doubt else values
+    return f'"{column.name}"{kind}' + f" ({note})" * bool(note)
+
+
+def _values_of(values: Sequence[Value]) -> str:
+    filled = [value for value in values if value not in (None, "")]
+    distinct = dict.fromkeys(filled)
+    are_few = len(distinct) <= _FEW and all(isinstance(each, str) and len(each) <= _SHORT for each in distinct)
+    empty = [f"{len(values) - len(filled):,} empty"] * (len(filled) < len(values))
+    return "; ".join([*[line_of([*distinct])] * (are_few and bool(distinct)), *empty])
 
 
 def line_of(row: Sequence[Value], widest: int | None = None) -> str:
     texts = ("" if value is None else " ".join(str(value).split()) for value in row)
-    return " | ".join(f"{text[: widest - 1]}…" if widest and len(text) > widest else text for text in texts)
+    return " | ".join(_cut(text, widest) if widest and len(text) > widest else text for text in texts)
+
+
+def _cut(text: str, widest: int) -> str:
+    """A part of an address is of no use."""
+    return "http…" if text.startswith(("http://", "https://")) else f"{text[: widest - 1]}…"
 
 
 def first_rows(rows: Sequence[Mapping[str, Value]], limit: int) -> str:

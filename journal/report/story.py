@@ -10,7 +10,22 @@ from ...errors import SetupError
 from ...state import Candidate, ModelCall, Result, RoleUsage, Step, Write
 from ...tables.keeping import load_beside
 from ...tables.table import Table
-from ..events import Acted, Acting, Asked, Called, Decided, Event, Finished, Observed, Planned, Resumed, Started, Wrote
+from ..events import (
+    Acted,
+    Acting,
+    Asked,
+    Called,
+    Decided,
+    Event,
+    Finished,
+    Observed,
+    Planned,
+    Repeated,
+    Repeating,
+    Resumed,
+    Started,
+    Wrote,
+)
 
 _IMAGE_TYPES = {b"\xff\xd8\xff": "jpeg", b"\x89PNG": "png"}
 
@@ -32,6 +47,7 @@ class Round:
     image: str | None = None  # a data URL
     plan: Planned | None = None
     moments: list[Event] = field(default_factory=list[Event])
+    rows: list[Step] = field(default_factory=list[Step])  # those of `for_each`
     seconds: float = 0.0
     tree: list[Branch] = field(default_factory=list[Branch])
 
@@ -109,14 +125,17 @@ def _rounds(events: Sequence[Event], folder: Path) -> list[Round]:
                 current.plan, current.tree = event, _branches(event, None, folder)
             case Acted():
                 _drop(current, lambda moment: isinstance(moment, Acting))  # one that stays has no known outcome
-                current.moments.append(event)
+                if event.record.row is None:
+                    current.moments.append(event)
+                else:
+                    current.rows.append(event.record)
             case Asked() if event.request.kind == "approval":  # its action stands still, and has sent nothing
                 _drop(current, lambda moment: isinstance(moment, Acting))
                 current.moments.append(event)
             case Wrote():
                 _drop(current, lambda moment: isinstance(moment, Acting) and not moment.risk)
                 _enter(event, rounds)
-            case Started() | Called() | Finished():
+            case Started() | Called() | Finished() | Repeating() | Repeated():
                 pass
             case _:
                 current.moments.append(event)

@@ -11,7 +11,7 @@ ADVICE = (
     "Tables. Never copy their rows: compute with sql, and hand rows over with finish(answer, table=name). "
     'In SQL a "column" takes double quotes; dates are ISO text; / keeps fractions'
 )
-_SAMPLE_ROWS, _SAMPLE_CELL, _WHOLE_CELL = 3, 60, 400
+_SAMPLE_ROWS, _SAMPLE_CELL, _WHOLE_CELL = 3, 80, 400
 _WHOLE_CHARACTERS, _COMPUTED_CHARACTERS, _EARLIER_CHARACTERS = 1_200, 4_000, 400
 _MOST_TABLES = 12
 
@@ -33,7 +33,7 @@ def outline(table: Table, scale: float, *, is_latest: bool = True) -> str:
         line_of(row, _SAMPLE_CELL) for row in table.rows[: _SAMPLE_ROWS if is_latest else 1]
     ]
     more = [f"[{len(table.rows) - len(lines):,} more rows]"] * (len(lines) < len(table.rows))
-    columns = clip(", ".join(map(declared, table.columns)), 500 + 6_000 * scale)
+    columns = clip(declared(table, with_values=is_latest), 500 + 6_000 * scale)
     shown = (without_credentials(clip(line, 500 + room)) for line in lines)
     return "\n".join([clip(headline(table), 900), columns, *shown, *more])
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from sira.tables.sql import run_query
 from sira.tables.table import MAX_COLUMNS, TableError, table_of
+from sira.tables.wording import declared
 
 
 def table(name="t1", **columns):
@@ -171,6 +172,11 @@ def test_what_a_query_merely_wrote_is_marked(query):
     made = ask(query, ORDERS).model_copy(update={"name": "t2"})
     assert made.columns[0].is_invented
     assert ask("select * from t2", made).columns[0].is_invented
+
+
+def test_the_model_is_told_a_columns_few_values_and_its_gaps():
+    long = table(State=["Open", "Closed", ""] * 3, Name=[*"abcdefghi"])
+    assert declared(long) == '"State" (Open | Closed; 3 empty), "Name"'
 
 
 def test_a_result_is_as_short_as_its_source():

@@ -31,7 +31,7 @@ _FEE = "The late fee is 35 euros."
 
 
 @dataclass
-class _Script:
+class Script:
     """The model, and the memory that is taken between its first two requests."""
 
     commands: list[str]
@@ -82,9 +82,7 @@ def _samples(rows: list[int], pages: list[int]) -> Iterator[tuple[str, int, byte
 
 def measure(path: Path, size: int) -> list[str]:
     is_pdf = path.suffix == ".pdf"
-    script = _Script(
-        [f'open_file("{path.name}")', f'finish("35", ["{_FEE}"])' if is_pdf else 'finish("All", [], "t1")']
-    )
+    script = Script([f'open_file("{path.name}")', f'finish("35", ["{_FEE}"])' if is_pdf else 'finish("All", [], "t1")'])
     with serve(wsgi(script.model)) as server:
         model = ChatOpenAI(model="scripted", base_url=server, api_key=SecretStr("none"))
         result = create_sira(model, Browser(upload_paths=[path])).invoke({"messages": "Find the late fee."})["result"]

@@ -24,6 +24,7 @@ MAX_PAGES, MAX_ROWS, MAX_MINUTES = 2_000, 100_000, 30
 MAX_LOADS = 300  # of a list that keeps growing, and states no total
 _PATIENCE_SECONDS = 3.0  # for rows that should come, and of which there is no sign
 _OTHERS_NAMED = 3
+_QUOTED = 120  # characters
 
 
 class _Stop(Exception):
@@ -61,6 +62,7 @@ class _Collection:
         self._doubts: list[str] = []  # why rows may be missing, unless the page's total says that none is
         self._remarks: list[str] = []
         self._dropped = ""  # the write that was kept back since rows last came
+        self._unsent: set[str] = set()
         self._loads = self._cells = self.turns = 0
         self._is_all_drawn = False
         self._origin = run.observation.url
@@ -88,20 +90,20 @@ class _Collection:
 
     def _go_to_first_page(self) -> None:
         self._open(None)
-        pager, marks = self._pager(), set[str]()
+        pager, marks, reached = self._pager(), set[str](), self._origin
         turner = pager["first"] or pager["previous"]
         try:
             while turner and self._turn(turner, "next", is_due=pager["isLater"]) == "new":
-                pager = self._pager()
+                pager, reached = self._pager(), self.address()
                 turner = pager["previous"] or (pager["first"] if pager["isLater"] else None)
                 if pager["mark"] in marks:
                     break
                 marks.add(pager["mark"])
-        except _Stop as stop:
-            self._doubts.append(f"the earlier pages were not read, as {stop}")
-            self._open(None)
-        else:
             self._doubts += ["the earlier pages could not be reached"] * pager["isLater"]
+        except (_Stop, BudgetSpent) as stop:
+            self._doubts.append(f"the earlier pages were not read: {stop}")
+        if self.turns and self.address() != reached:
+            self._press({"name": "the way back", "url": reached})
 
     def _read_pages(self) -> None:
         self._open(None)
@@ -114,7 +116,7 @@ class _Collection:
                 continue
             if not turner and self._is_short() and self._waits_for(self._has_more_rows):
                 continue
-            if not self._rows.end_page():
+            if not self._rows.end_page(pager["start"]):
                 return self._doubts.append("the pager led back to a page that was read already")
             if not pager["next"] or self._turn(pager["next"], "next", is_due=pager["isEarlier"]) == "same":
                 return self._note_end(pager, turner)
@@ -155,9 +157,9 @@ class _Collection:
         drawn = self._ask(self._lists.read)
         self._rows.add(drawn)
         self._is_all_drawn = drawn["isAll"]
-        if new := [row for row in drawn["rows"] if row["isNew"]]:
+        if any(row["isNew"] for row in drawn["rows"]):
             self._dropped = self._lists.trouble = ""
-            self._cells += len(new) * (len(drawn["headers"]) + 2)
+        self._cells += sum(len(row.get("cells") or row.get("fields", ())) + 2 for row in drawn["rows"])
         return drawn["isDoubtful"]
 
     def _pager(self) -> Pager:
@@ -167,12 +169,30 @@ class _Collection:
 
     def _open(self, after: Literal["next", "more"] | None) -> Opening:
         opening = self._ask(lambda: self._lists.open(after))
-        if opening == "gone" and after is None:
+        if opening != "new" and after is None:
             raise _Stop("the list is no longer on the page")
         return opening
 
     def _turn(self, turner: Turner, way: Literal["next", "more"], *, is_due: bool) -> Opening:
-        """Presses a pager's control, screened as any action is. `is_due` says that other rows are sure to exist."""
+        """The list is the "same" if no other page came. `is_due` says that there is one."""
+        has_changed, name = self._press(turner).changed, repr(turner["name"])
+        opening = self._open(way)
+
+        def has_come() -> bool:
+            nonlocal opening
+            return (opening := self._open(way)) == "new" or (way == "more" and opening == "same")
+
+        if opening != "new" and (opening != "same" or (way == "next" and (is_due or has_changed))):
+            self._waits_for(has_come)
+        if opening != "gone":
+            return "new" if opening == "new" else "same"
+        page = wait(self._run.session.observe())
+        if asks_for_login(page):
+            raise _Stop(f"{name} led to a login page: the session has ended")
+        raise _Stop(f"{name} led to a page without the list: {self._cause() or repr(page.text[-_QUOTED:])}")
+
+    def _press(self, turner: Turner) -> ActionResult:
+        """It is screened as any action is."""
         run, name = self._run, repr(turner["name"])
         command = Command(name="click", args={"ref": turner.get("ref")})
         if "url" in turner:
@@ -194,23 +214,7 @@ class _Collection:
             self._dropped, result = name_of(write), holding.skip(write, run)
         if not result.ok:
             raise _Stop(f"{name} failed: {result.error}")
-        opening = self._open(way)
-
-        def has_come() -> bool:
-            nonlocal opening
-            return (opening := self._open(way)) == "new" or (way == "more" and opening == "same")
-
-        if opening == "gone" or (opening == "same" and way == "next" and (is_due or result.changed)):
-            self._waits_for(has_come)
-        if opening != "gone":
-            return opening
-        page = wait(run.session.observe())
-        if asks_for_login(page):
-            raise _Stop(f"{name} led to a login page: the session has ended")
-        if is_due or self._cause() or page.url.partition("?")[0] != self._origin.partition("?")[0]:
-            raise _Stop(f"{name} led to a page without the list ({self._cause() or page.title or page.url})")
-        self._remarks.append(f"the page after the last has no rows, and says {page.text[-80:]!r}")
-        return "same"
+        return result
 
     def _waits_for(self, has_come: Callable[[], bool]) -> bool:
         deadline = time.monotonic() + _PATIENCE_SECONDS
@@ -232,6 +236,7 @@ class _Collection:
             if write.timing == "unprompted":
                 holding.skip(write, self._run)
             elif self._run.writes:
+                self._unsent.add(self._dropped)
                 wait(self._run.writes.skip(write))
             self._check_limits()
 
@@ -261,6 +266,8 @@ class _Collection:
             )
         elif turner:
             self._remarks.append(f"it ended when {turner['name']!r} brought no more rows")
+        if pager["passedOver"]:
+            self._doubts.append(f"{pager['passedOver']!r} seems to lead to something else, and was not followed")
         if pager["isCut"]:
             self._doubts.append("the page grew too large to find its pager")
 
@@ -274,7 +281,7 @@ class _Collection:
     def _told(self, found: Found, stopped: str) -> Table:
         total = self._total()
         headers, cells, repeats = self._rows.table(total and total["count"])
-        count, pages = len(cells), self._rows.pages
+        count, pages, redact = len(cells), self._rows.pages, self._run.parts.vault.redact
         total = total or next((each for each in self._totals if each["count"] == count and not stopped), None)
         about = [f"from {pages:,} pages"] * (pages > 1)
         shortfall = [stopped.rstrip(".")] * bool(stopped) + self._doubts
@@ -292,14 +299,15 @@ class _Collection:
             about.append(f"more than the page's own total of {total['count']:,} ({total['text']})")
         about += self._remarks * (total is None)
         about += [f"{repeats:,} that a later page showed again were left out"] * bool(repeats)
-        about += [f"left out its footer {line[:120]!r}" for line in self._rows.sums[-1:]]
+        about += [f"left out its footer {redact(line)[:_QUOTED]!r}" for line in self._rows.sums[-1:]]
+        about += [f"the page's {name} was not sent" for name in sorted(self._unsent)[:_OTHERS_NAMED]]
         about += ["rows inside collapsed rows were not read"] * self._rows.has_shut_rows
         if others := found.get("others", [])[:_OTHERS_NAMED]:
             about.append(f"this is {_named(found)}, and other lists here are {', '.join(map(_named, others))}")
         return table_of(
             headers,
             cells,
-            self._run.parts.vault.redact,
+            redact,
             origin=without_credentials(self._origin),
             about="; ".join(about),
             shortfall=without_credentials("; ".join(shortfall)),
@@ -311,4 +319,4 @@ class _Collection:
 
 
 def _named(found: Found) -> str:
-    return f"{found['name'] or 'a list'!r}" + (f" (ref={found['ref']})" if found["ref"] else "")
+    return f"'{found['name'] or 'a list'}'" + (f" (ref={found['ref']})" if found["ref"] else "")

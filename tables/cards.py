@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ _STYLING = re.compile(
     r"[mp][trblxyse]?|[wh]|d|tw|gt|col|row|flex|grid|gap|text|font|fw|fs|bg|border|rounded|items?|justify|align|"
     r"leading|tracking|truncate|inline|block|float|pull|ui|js|is|has|css|sc|btn|button|muted|small|large|bold|left|"
     r"right|top|bottom|inner|outer|wrap(per)?|container|content|body|main|root|card|link|icon|svg|primary|secondary|"
-    r"trailing|mui|typography|xs|sm|md|lg|xl|active|silenced|ellipsis|list|value|details?|info|header|footer"
+    r"trailing|mui|typography|xs|sm|md|lg|xl|active|silenced|ellipsis|list|value|details?|info|header|footer|group|entry|max|min|default|red|green|blue|grey|gray"
 )
 
 
@@ -34,10 +34,18 @@ class _Slot:
     look: _Look
     name: str
     looks: set[_Look] = field(default_factory=set[_Look])
-    cells: dict[int, Cell] = field(default_factory=dict[int, Cell])
+    cells: dict[int, CardField] = field(default_factory=dict[int, CardField])
+
+    @cached_property
+    def texts(self) -> set[str]:
+        return {cell["text"] for cell in self.cells.values()}
+
+    @cached_property
+    def kinds(self) -> set[str]:
+        return {cell.get("kind", "") for cell in self.cells.values()}
 
 
-def card_columns(cards: Sequence[Sequence[CardField]]) -> list[tuple[str, dict[int, Cell]]]:
+def card_columns(cards: Sequence[Sequence[CardField]]) -> list[tuple[str, Mapping[int, Cell]]]:
     """Each column's name, and its cells by the card's place."""
     cards = _with_lists_joined(_with_leads_as_labels(cards))
     slots: list[_Slot] = []
@@ -52,7 +60,7 @@ def card_columns(cards: Sequence[Sequence[CardField]]) -> list[tuple[str, dict[i
 
 
 def _with_leads_as_labels(cards: Sequence[Sequence[CardField]]) -> list[list[CardField]]:
-    """ "Price: 5" has a label if that place always has one, and "Bug: it breaks" among other titles has none."""
+    """In "Price: 5" a label leads, if that place mostly has one. In "Bug: it breaks" among other titles none does."""
     leads: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
     for card in cards:
         for one in card:
@@ -79,14 +87,16 @@ def _with_lists_joined(cards: Sequence[Sequence[CardField]]) -> list[list[CardFi
     runs = [[(key, list(run)) for key, run in groupby(card, place)] for card in cards]
     lengths: defaultdict[tuple[str, ...], set[int]] = defaultdict(set)
     mixed: set[tuple[str, ...]] = set()
+    marked: set[tuple[str, ...]] = set()
     for key, run in (each for card in runs for each in card):
         lengths[key].add(len(run))
         if len({bool(re.search(r"\d", one["text"])) for one in run}) > 1:
             mixed.add(key)
+        if any(_ONE_OF_MANY.search(step) for step in run[0]["path"][-2:]):
+            marked.add(key)
 
     def is_list(key: tuple[str, ...]) -> bool:
-        is_marked = any(_ONE_OF_MANY.search(step) for step in key[-2:])
-        return len(lengths[key]) > 1 and (is_marked or (key not in mixed and len(lengths[key]) > 2))
+        return len(lengths[key]) > 1 and (key in marked or (key not in mixed and len(lengths[key]) > 2))
 
     def joined(run: Sequence[CardField]) -> list[CardField]:
         return [{**run[0], "text": ", ".join(one["text"] for one in run)}] if run else []
@@ -145,41 +155,41 @@ def _placed(looks: Sequence[_Look], card: Sequence[CardField], slots: list[_Slot
     return [found[at] for at in range(len(looks))]
 
 
-def _named(slots: Sequence[_Slot], count: int) -> list[tuple[str, dict[int, Cell]]]:
-    """Words that every card repeats are no data. Unless they have a name of their own, they name what follows."""
-    columns: list[tuple[str, dict[int, Cell]]] = []
+def _named(slots: Sequence[_Slot], count: int) -> list[tuple[str, Mapping[int, Cell]]]:
+    """Words that every card repeats are no data. Some of them name what follows."""
+    columns: list[tuple[str, Mapping[int, Cell]]] = []
     caption = ""
     for slot, following in zip(slots, [*slots[1:], None], strict=False):
-        texts = {cell["text"] for cell in slot.cells.values()}
-        kinds = {cell.get("kind") for cell in slot.cells.values()}
-        is_fixed = len(texts) == 1 and len(slot.cells) > 2 and not slot.look.label
-        is_chrome = kinds <= {"control", "link", "icon", "tick"} and len(slot.cells) == count
-        is_caption = following and following.cells.keys() == slot.cells.keys() and _is_caption(slot, following)
-        if is_fixed and (is_chrome or is_caption):
-            caption = min(texts) if is_caption and not is_chrome else ""
-        elif not (kinds == {"icon"} and any(_repeats(slot, other) for other in slots)):
+        is_fixed = len(slot.texts) == 1 and len(slot.cells) > 2 and not slot.look.label
+        if is_fixed and _is_chrome(slot, count):
+            caption = ""
+        elif is_fixed and following and _is_caption(slot, following):
+            caption = min(slot.texts)
+        elif not (slot.kinds == {"icon"} and any(_repeats(slot, other) for other in slots)):
             columns.append((slot.look.label or caption or _name_of(slot), slot.cells))
             caption = ""
     return columns
 
 
+def _is_chrome(slot: _Slot, count: int) -> bool:
+    """A button, or a link such as "Read more". An author who wrote them all has the same address each time."""
+    is_everywhere = len(slot.cells) == count and slot.kinds <= {"control", "icon", "tick"}
+    return is_everywhere or len({one["href"] for one in slot.cells.values()}) > 1
+
+
 def _is_caption(slot: _Slot, following: _Slot) -> bool:
-    is_around = slot.look.path == following.look.path[: len(slot.look.path)]
-    is_pair = len(slot.look.path) > 1 and slot.look.path[:-1] == following.look.path[:-1]
-    is_named = re.search(r"label|key|caption|term|^(b|strong|th)\b", "".join(slot.look.path[-1:]))
-    is_plain = all(" " not in step for step in slot.look.path[-1:])
-    varies = len({cell["text"] for cell in following.cells.values()}) > 1
-    return (
-        slot.look.form == "words"
-        and not following.look.label
-        and varies
-        and bool((is_around and slot.look.path != following.look.path) or (is_pair and is_plain) or is_named)
-    )
+    own, other = slot.look.path, following.look.path
+    if following.cells.keys() != slot.cells.keys() or slot.look.form != "words" or following.look.label:
+        return False
+    if own != other and own == other[: len(own)]:  # "by" in "by <a>Ada</a>"
+        return not any(re.match(r"h\d", step) for step in own)
+    is_pair = len(own) > 1 and own[:-1] == other[:-1] and len(following.texts) > 1 and slot.kinds == {""}
+    return is_pair and any(" " not in step or re.search(r"label|key|caption|term", step) for step in own[-1:])
 
 
 def _repeats(icon: _Slot, other: _Slot) -> bool:
     """As a picture's alternative text does its card's title."""
-    if other is icon or any(cell.get("kind") == "icon" for cell in other.cells.values()):
+    if other is icon or "icon" in other.kinds:
         return False
     return all(at in other.cells and other.cells[at]["text"] in cell["text"] for at, cell in icon.cells.items())
 
@@ -189,19 +199,17 @@ def _name_of(slot: _Slot) -> str:
     tags = [step.split()[0] for step in path]
     if slot.name:
         return re.sub(r"[-_]+", " ", slot.name)
+    form = Counter(_form(cell["text"]) for cell in slot.cells.values()).most_common(1)[0][0]
+    if form not in ("price", "date") and any(re.fullmatch(r"h\d", tag) for tag in tags):
+        return "title"
     for step in reversed(path[-2:]):
         if names := [name for each in step.split()[1:] if (name := _meaning(each))]:
-            return names[0]
-        if re.match(r"h\d", step):
-            break
-    form = Counter(_form(cell["text"]) for cell in slot.cells.values()).most_common(1)[0][0]
-    if any(re.fullmatch(r"h\d", tag) for tag in tags):
-        return "title"
+            return "title" if names[0].endswith("title") else names[0]
     if form in ("price", "date"):
         return form
-    units = {re.sub(r"^[\d.,]+ ", "", cell["text"]).removesuffix("s") for cell in slot.cells.values()}
-    if form == "0 a" and len(units) == 1:
-        return f"{min(units)}s"
+    units = {re.sub(r"^[\d.,]+ ", "", text) for text in slot.texts}
+    if form == "0 a" and len({unit.removesuffix("s") for unit in units}) == 1:
+        return max(units)
     if "a" in tags:
         return "name"
     return {"0": "number", "prose": "description"}.get(form, "image" if tags[-1:] == ["img"] else "text")

@@ -14,6 +14,7 @@ class CardField(Cell):
     path: list[str]  # from the card down, each a tag and its classes
     label: str  # the words that the card puts before it
     name: str  # what its markup calls it
+    href: str  # if it is a link and nothing else
     lead: NotRequired[str]  # "Price" in "Price: 5"
     rest: NotRequired[str]
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -15,8 +15,6 @@ from .drawn import Cell, Drawn, Link, Row
 LINK, PAGE = "link", "page"
 _ACTIONS = re.compile(r"(actions?|aktion(en)?|acciones|operations?|select( all| row)?|)", re.IGNORECASE)
 _FEW_BUTTONS = 3
-
-_Column = tuple[str, dict[int, Cell]]
 
 
 @dataclass
@@ -52,6 +50,7 @@ class Gathering:
         self.has_shut_rows = False
         self._pages: list[_Page] = []
         self._seen: set[int] = set()
+        self._group = ""  # its band may be on an earlier page, or scrolled away
 
     @property
     def pages(self) -> int:
@@ -70,19 +69,22 @@ class Gathering:
             if earlier and "cells" in earlier and "cells" in row:  # other columns may have been drawn then
                 row["cells"] = earlier["cells"] | row["cells"]
                 row["links"] = list({link["slot"]: link for link in (*earlier["links"], *row["links"])}.values())
+            self._group = row["group"] = row.get("group") or (earlier or {}).get("group") or self._group
             self.count += earlier is None
             page.by_id[row["id"]] = row, url
         self.sums = drawn["sums"] or self.sums
         self.has_shut_rows |= drawn["shut"] > 0
 
-    def end_page(self) -> bool:
-        """False if the page was read before, and then it is forgotten."""
+    def end_page(self, start: int | None = None) -> bool:
+        """False if the page was read before, and then it is forgotten. `start` is the number of its first row."""
         contents = self._pages[-1].contents
         earlier = self._pages[-2].contents if self.pages > 1 else []
-        if (mark := hash(tuple(contents))) in self._seen:
+        if (mark := hash((start, *contents))) in self._seen:
             self.count -= len(self._pages.pop().by_id)
             return False
-        if earlier and contents[: len(earlier)] == earlier:  # a longer version of the page before
+        if (
+            0 < len(earlier) < len(contents) and contents[: len(earlier)] == earlier
+        ):  # a longer version of the page before
             self.count -= len(self._pages.pop(-2).by_id)
         self._seen.add(mark)
         return True
@@ -148,12 +150,12 @@ def _holds_data(name: str, cells: dict[int, Cell], rows: int) -> bool:
     filled = [cell for cell in cells.values() if cell["text"]]
     kinds, texts = {cell.get("kind", "") for cell in filled}, {cell["text"] for cell in filled}
     if kinds == {"tick"}:
-        return texts != {"no"}
+        return any("yes" in text for text in texts)
     is_repetitive = len(texts) <= max(1, min(_FEW_BUTTONS, rows // 2))
     return not (kinds <= {"control"} or (kinds <= {"control", "link"} and is_repetitive))
 
 
-def _texts(cells: dict[int, Cell]) -> dict[int, str]:
+def _texts(cells: Mapping[int, Cell]) -> dict[int, str]:
     """A button that is the same all down a column, such as "Copy", is no part of its values."""
     buttons = [cell["buttons"] for cell in cells.values() if "buttons" in cell]
     are_fixed = len(set(buttons)) <= min(_FEW_BUTTONS, len(buttons) // 2)

@@ -4,7 +4,7 @@ from typing import Any, Literal, NotRequired, Protocol, TypedDict, runtime_check
 
 from ..tables.drawn import Drawn
 
-Opening = Literal["new", "same", "gone"]
+Opening = Literal["new", "same", "empty", "gone"]
 
 
 class ListError(Exception):
@@ -40,7 +40,9 @@ class Pager(TypedDict):
     next: Turner | None
     more: Turner | None
     totals: list[Total]  # the most telling first
+    start: int | None  # the number of its first row, where it says so
     mark: str  # where it says that it stands
+    passedOver: str  # a link that says "next" or "more", and seems to lead elsewhere
     isCut: bool  # the page is too large for all its controls to be known
 
 
@@ -60,7 +62,7 @@ class Lists(Protocol):
     async def read(self) -> Drawn: ...
 
     async def scroll(self) -> str:
-        """ "across", "down", "bottom", or nothing if it was at its end."""
+        """Which way it went: "across", "down", "bottom", or nothing if it was at its end."""
         ...
 
     async def rewind(self) -> None: ...

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
+from sira import Browser, SetupError, create_sira, export, replay
 from sira.runtime import collecting as limits
 from support.collecting import collecting, column
-from support.model import do
+from support.model import FakeModel, do
 from support.site import Reply, redirect
 
 NAMES = [f"Item {n}" for n in range(12)]
@@ -69,6 +70,14 @@ def test_it_reads_every_page_from_the_first_as_one_step(agent, site, kind):
     assert agent.step.number == 2
 
 
+@pytest.mark.heavy
+@pytest.mark.parametrize("link", ["<a rel=next href=/{}>Go on</a>", "<a href=/{}>Next</a>"])
+def test_a_page_may_have_a_path_of_its_own(agent, site, link):
+    for number, path in enumerate(["/", "/1", "/2"], start=1):
+        site[path] = rows(NAMES[4 * number - 4 : 4 * number]) + link.format(number) * (number < 3)
+    assert column(agent.collect(site.url("/")), "Name") == NAMES
+
+
 SCRIPTED = {
     "slow icons": """</table><div><button aria-label="Go to next page" id=next>
         <svg width=9 height=9></svg></button></div>
@@ -108,6 +117,7 @@ def test_a_virtual_list_keeps_rows_that_are_truly_alike(agent, site):
     assert column(agent.collect(site.url("/")), "title") == names
 
 
+@pytest.mark.heavy
 def test_a_row_that_two_pages_show_is_one_and_twins_are_two(agent, site):
     linked = [f"<a href='/{n}'>Item {n}</a>" for n in (0, 1, 2, 3, 3, 4, 5, 6, 7)]
     site["/"] = paged(PAGERS["numbers"], linked)
@@ -119,10 +129,12 @@ def test_a_row_that_two_pages_show_is_one_and_twins_are_two(agent, site):
     assert column(found, "Name") == twins and "as many as the page's own total" in found.about
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     ("third", "reason"),
     [
         (Reply("Broken", 500), "HTTP 500"),
+        ("<h1>Too many requests</h1>", "Too many requests"),
         (redirect("/login"), "the session has ended"),
         (redirect("http://localhost:{port}/"), "blocked"),
         (rows(NAMES[:4]) + onward(1), "led back to a page that was read"),
@@ -136,6 +148,20 @@ def test_it_keeps_its_rows_and_says_why_it_stopped(agent, site, third, reason):
     found = agent.collect(site.url("/"))
     assert column(found, "Name") == NAMES[:8]
     assert reason in found.shortfall and "own total is 12" in found.shortfall
+
+
+@pytest.mark.heavy
+def test_a_first_page_that_fails_leaves_the_later_ones(agent, site):
+    site["/"] = lambda hit: Reply("Broken", 500) if hit.query["page"] == "1" else paged(PAGERS["numbers"])(hit)
+    found = agent.collect(site.url("/?page=2"))
+    assert column(found, "Name") == NAMES[4:] and "earlier pages were not read" in found.shortfall
+
+
+@pytest.mark.heavy
+def test_a_next_link_that_never_goes_ends_at_the_first_empty_page(agent, site):
+    site["/"] = paged(lambda at: f"<a href='?page={at + 1}'>Next</a>", NAMES[:5])
+    found = agent.collect(site.url("/"))
+    assert (column(found, "Name"), found.shortfall) == (NAMES[:5], "")
 
 
 def test_a_feed_without_an_end_stops_at_the_limit(agent, site, monkeypatch):
@@ -168,7 +194,8 @@ def test_what_only_looks_like_its_pager_is_not_pressed(agent, site):
     site["/issues/7"] = f"""<div><a href=/issues/6>« Previous</a> <a href=/issues/8>Next »</a></div>
         <section>{rows(f"{name} {buttons}" for name in NAMES)}</section>
         <section>{rows(NAMES[:2])}<div class=pager><button {press}>Next</button></div></section>"""
-    assert column(agent.collect(site.url("/issues/7")), "Name") == NAMES
+    found = agent.collect(site.url("/issues/7"))
+    assert column(found, "Name") == NAMES and "'Next »' seems to lead to something else" in found.shortfall
     assert {hit.path for hit in site.hits} == {"/issues/7"}
 
 
@@ -178,3 +205,18 @@ def test_paging_counts_against_the_page_loads(site):
     with collecting({"max_page_loads": 2, "read_only": True}) as agent:
         found = agent.collect(site.url("/"), do("collect"))
     assert column(found, "Name") == NAMES[:8] and "limit of 2 page loads" in found.shortfall
+
+
+@pytest.mark.heavy
+def test_a_run_that_collected_is_replayed_on_the_rows_of_today(site):
+    def policy(request):
+        return do("finish", "Here they are.", [], "t1") if "made t1" in str(request.body) else do("collect")
+
+    site["/"] = paged(onward)
+    with FakeModel(policy=policy) as model:
+        first = create_sira(model.chat(), Browser(site.url("/"))).invoke({"messages": "List the items."})["result"]
+        site["/"] = paged(onward, NAMES[::-1])
+        again = replay(first.run_dir, model.chat(), Browser(site.url("/")))
+    assert [[row["Name"] for row in result.rows] for result in (first, again)] == [NAMES, NAMES[::-1]]
+    with pytest.raises(SetupError, match="it used collect"):
+        export(first)

@@ -126,7 +126,7 @@ class ListReader:
             async with self._turn:
                 return await self._writes.unless_held(work, held)
         except (Refusal, ProtocolError, DialogOpen) as error:
-            raise ListError(str(error)[:300]) from None
+            raise ListError(str(error).partition("\n")[0]) from None
 
     def _shown_frames(self, tab: Tab) -> list[Frame]:
         return [frame for frame in tab.live_frames() if not frame.failed]

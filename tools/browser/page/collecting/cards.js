@@ -3,6 +3,7 @@
 const NO_CARD =
   /^(p|br|hr|option|td|th|dt|dd|label|button|input|select|h[1-6]|b|i|em|strong|code|pre|svg|img|tbody|thead)$/;
 const EMPHASIS = /^(b|i|u|em|strong|mark|code|kbd|sub|sup|small|abbr|wbr|br|q|font|bdi)$/;
+const LEADS_NOWHERE = /^(#(?![/!])|javascript:|$)/;
 const CARDS_SAMPLED = 24;
 const OUTLINE_DEPTH = 4;
 
@@ -101,7 +102,7 @@ function fieldHolder({ holder, kind }, card) {
 
 /** {fields, links}. A field is {text, kind, path, name}: where it stands in the card, and what the page calls it. */
 function fieldsOfCard(card) {
-  const pieces = piecesOf(card);
+  const pieces = piecesOf(card).filter((piece) => piece.kind !== "guessed");
   const runs = [];
   for (const piece of pieces) {
     const holder = piece.text.trim() ? fieldHolder(piece, card) : runs.at(-1)?.holder;
@@ -126,21 +127,25 @@ function fieldsOfCard(card) {
       const [, lead, rest] = (!label && /^([\p{L} ]{2,24}):\s+(.+)/u.exec(text)) || [];
       const field = {
         text,
-        kind: isUnseen ? "icon" : kind,
+        kind: isUnseen ? "icon" : own[0].link && LEADS_NOWHERE.test(attribute(own[0].link, "href")) ? "control" : kind,
         path: pathOf(holder),
         label,
         name: statedName(holder, card),
+        href:
+          own[0].link && !isInside(card, own[0].link) && textSize(own[0].link) <= text.length ? own[0].link.href : "",
       };
       fields.push(lead ? { ...field, lead, rest } : field);
       label = "";
     }
   }
-  const links = linksAmong(pieces).map(({ link, ...rest }) => ({
-    ...rest,
-    slot: pathOf(link)
-      .map((step) => step.split(" ", 2).join("."))
-      .join(" "),
-  }));
+  const places = [];
+  const links = linksAmong(pieces).map(({ link, ...rest }) => {
+    const place = pathOf(link)
+      .map((step) => step.split(" ", 2))
+      .join(" ");
+    places.push(place);
+    return { ...rest, slot: `${place} ${places.filter((one) => one === place).length}` };
+  });
   return { fields, links: [...linkOfRow(card), ...links] };
 }
 

@@ -145,6 +145,12 @@ function rootOfShape(shape) {
   return listsOfPage().find((list) => list.weight && isSame(list))?.root ?? null;
 }
 
+/** Whether the list's place is there, with no rows in it. */
+const hasEmptyPlace = (shape) =>
+  shape.tag
+    ? Boolean(shape.mark) && onTrail(shape.trail).some((root) => classesOf(root)[0] === shape.mark)
+    : rootsLike({ ...shape, hasRows: false }).length > 0;
+
 /** The chosen list, and others that might have been meant, each with a control that names it. */
 function findList(ref) {
   const lists = listsOfPage();

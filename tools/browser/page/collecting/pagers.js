@@ -23,6 +23,9 @@ const PAGING_ICONS = {
 const MORE_WORDS =
   /^((load|show|see|view|fetch) (\d+ )?(more|older|next)( \S+){0,3}|more( results| items| posts)?|(mehr|weitere)( \S+)? (laden|anzeigen)|(voir|afficher|charger) plus.*|(ver|cargar|mostrar|carregar) (más|mais).*|(mostra|carica) altr[io]|meer laden|(показать|загрузить) ещ[её]|もっと見る|加载更多)$/;
 const PAGER_MARK = /pagin|pager|paging|page-?(nav|numbers|links|item)|\bpages\b/i;
+const PAGING_ROLE = /^(link|button|clickable|menuitem|option|tab)$/;
+const OPENS_OR_SORTS =
+  '[aria-haspopup]:not([aria-haspopup="false"]),[aria-expanded],summary,th *,[role="columnheader"] *';
 const OTHER_STEPPER = /carousel|swiper|slick|slideshow|calendar|date-?picker|wizard|stepper/i;
 const COUNTED = String.raw`\d{1,3}(?:[,.\s]\d{3})+|\d+`;
 const OUT_OF = String.raw`\s*(?:of|out of|/|von|sur|de|di|van|av|из)\s*`;
@@ -40,7 +43,7 @@ const ROW_COUNT = new RegExp(
   "iu",
 );
 const SOME_COUNT = new RegExp(
-  `^(?:showing |all |total:? )?(${COUNTED}) \\p{L}+(?: \\p{L}+){0,2}\\.?$|^\\p{L}+(?: \\p{L}+)? \\((${COUNTED})\\)$`,
+  `^(?:showing |all |total:? )?(${COUNTED}) \\p{L}+(?: \\p{L}+){0,2}\\.?$|^\\p{L}+(?: \\p{L}+)? \\((${COUNTED})\\)$|\\btotal:? (${COUNTED})\\)?$`,
   "iu",
 );
 const LONGEST_CLAIM = 110;
@@ -81,7 +84,7 @@ function ownerTest() {
   const follows = (element, other) =>
     Boolean(other.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING);
   return (element) => {
-    if (ancestor(element, (node) => rows.has(node))) return false;
+    if (!element.isConnected || ancestor(element, (node) => rows.has(node))) return false;
     const depth = sharedDepth(element, root);
     return !reading.rivals.some(({ root: rival, shape, items }) => {
       if (
@@ -143,65 +146,44 @@ function nearBoxes(element) {
   return boxes;
 }
 
+/** Those of this list that may turn its pages. `isPager` says that they do. */
 function pagingControls(isOurs) {
-  const rows = new Set(reading.drawn.flatMap((row) => row.parts));
-  const found = walked.controls
-    .filter(
-      ({ element, record, role }) =>
-        record && /^(link|button|clickable|menuitem|option|tab)$/.test(role) && element.isConnected,
-    )
-    .filter(
-      ({ element }) =>
-        !ancestor(element, (node) => rows.has(node)) &&
-        !element.matches(
-          '[aria-haspopup]:not([aria-haspopup="false"]),[aria-expanded],summary,th *,[role="columnheader"] *',
-        ),
-    )
-    .flatMap((control) => {
-      const way = wayOfControl(control);
-      return way ? [{ ...way, ...control.record, element: control.element, boxes: nearBoxes(control.element) }] : [];
-    })
-    .filter(({ boxes }) => !boxes.some((box) => OTHER_STEPPER.test(marksOfBox(box))));
-  const isBeside = (one, test) =>
-    found.some(
-      (other) => other !== one && test(other) && one.boxes.slice(0, 3).some((box) => other.boxes.includes(box)),
-    );
-  const isInPager = (one) =>
-    one.isSure ||
-    one.boxes.some((box) => PAGER_MARK.test(marksOfBox(box))) ||
-    isBeside(
-      one,
-      (other) => other.way === "number" && (one.way !== "number" || Math.abs(other.number - one.number) <= 2),
-    ) ||
-    (staysInList(one.href ?? "") &&
-      one.boxes
-        .slice(0, 3)
-        .some(
-          (box) => box.textContent.length < 200 && [ROW_RANGE, PAGE_OF].some((pattern) => pattern.test(box.innerText)),
-        ));
-  const last = reading.drawn.at(-1)?.element;
-  return found.filter((one) => {
-    const stays = staysInList(one.href ?? "");
-    if (!isOurs(one.element)) return false;
-    if (one.way === "more") return stays && last && isBelowList(one.element, last);
-    if (one.way === "number")
-      return isInPager(one) || (one.href && stays && new RegExp(`\\b(p|paged?)[=/]${one.number}\\b`).test(one.href));
-    const hasFellow = isBeside(one, (other) => other.way !== one.way && /next|previous/.test(other.way));
-    const isNumbered =
-      /\bnext|prev/.test(attribute(one.element, "rel")) &&
-      one.href?.replace(/\/?\d+\/?$/, "") === location.href.replace(/\/?\d*\/?$/, "");
-    return (
-      isInPager(one) ||
-      isNumbered ||
-      (stays &&
-        (one.isSaid
-          ? one.way === "next" || one.href || hasFellow
-          : hasFellow && isBelowList(one.element, last ?? reading.root)))
-    );
+  const found = walked.controls.flatMap((control) => {
+    const { element, record, role } = control;
+    const way =
+      record && PAGING_ROLE.test(role) && !element.matches(OPENS_OR_SORTS) && isOurs(element) && wayOfControl(control);
+    const boxes = way && nearBoxes(element);
+    return way && !boxes.some((box) => OTHER_STEPPER.test(marksOfBox(box)))
+      ? [{ ...way, ...record, element, boxes }]
+      : [];
+  });
+  const areBeside = (one, other) =>
+    parentOf(one.element) === parentOf(other.element) || one.boxes.slice(0, 3).some((box) => other.boxes.includes(box));
+  return found.map((one) => {
+    const fellows = found.filter((other) => other !== one && areBeside(one, other));
+    return { ...one, isPager: turnsPages(one, fellows) };
   });
 }
 
-function isBelowList(element, lastRow) {
+function turnsPages({ element, way, number, href, boxes, isSaid, isSure }, fellows) {
+  const [stays, isBelow] = [staysInList(href ?? ""), isBelowList(element)];
+  if (way === "more") return stays && isBelow;
+  if (isSure || boxes.some((box) => PAGER_MARK.test(marksOfBox(box)))) return true;
+  if (fellows.some((other) => other.way === "number" && !(Math.abs(other.number - number) > 2))) return true;
+  const tellsPlace = (box) =>
+    box.textContent.length < 200 && (isRowRange(box.innerText) || PAGE_OF.test(box.innerText));
+  if (stays && boxes.slice(0, 3).some(tellsPlace)) return true;
+  if (way === "number") return stays && new RegExp(`\\b(p|paged?)[=/]${number}\\b`).test(href);
+  const hasFellow = fellows.some((other) => other.way !== way && /next|previous/.test(other.way));
+  if (!isSaid) return stays && hasFellow && isBelow;
+  if (stays) return way === "next" || Boolean(href) || hasFellow || isBelow;
+  // The record after this one has such an address too, and its link mostly stands above.
+  const stem = (address) => address.replace(/[?#].*|[/_-]?\d+|\/$/g, "").replace(/\/$/, "");
+  return (way === "next" && element.matches('[rel~="next"]')) || (isBelow && stem(href) === stem(location.href));
+}
+
+function isBelowList(element) {
+  const lastRow = reading.drawn.at(-1)?.element ?? reading.root;
   const [box, list] = [element.getBoundingClientRect(), boxOfRow(reading.root.closest("canvas") ?? reading.root)];
   const isAfter = box.top >= Math.min(boxOfRow(lastRow).top, list.bottom - SAME_LINE);
   return isAfter && box.right > list.left && box.left < list.right;
@@ -287,7 +269,14 @@ function readPager(expected) {
   if (!reading?.root.isConnected) return null;
   const isOurs = ownerTest();
   const claims = claimsAround(isOurs);
-  const all = pagingControls(isOurs);
+  const candidates = pagingControls(isOurs);
+  const all = candidates.filter((one) => one.isPager);
+  const passed = candidates.find(
+    (one) =>
+      one.href &&
+      !one.isPager &&
+      ((one.way === "next" && one.isSaid) || (one.way === "more" && isBelowList(one.element))),
+  );
   const depths = all.map(({ element }) => sharedDepth(element, reading.root));
   const nearest = Math.max(...depths.filter((_, at) => all[at].way !== "more"));
   const controls = all.filter(({ way }, at) => way === "more" || depths[at] === nearest);
@@ -320,6 +309,7 @@ function readPager(expected) {
   return {
     isLater: current > 1 || from > 1,
     isEarlier: page < pages || to < count || Boolean(current && numbered(current + 1)),
+    start: from ?? null,
     mark: [current, from, location.href, reading.drawn[0]?.content].join(),
     first: current === 1 ? null : usable(numbered(1), single("first")),
     previous: current === 1 ? null : usable(single("previous")),
@@ -330,6 +320,7 @@ function readPager(expected) {
         : usable(single("next"), numbered((current ?? expected) + 1), onward),
     more: usable(ofWay("more")[0]),
     totals: totalsAmong(claims),
+    passedOver: all.length ? "" : (passed?.name ?? ""),
     isCut: isCut(),
   };
 }

@@ -194,7 +194,7 @@ async function rewindList() {
 }
 
 /**
- * Finds the list after a press of "next" or "more", or at the start. It is "gone", the "same" as before, or "new",
+ * Finds the list after a press of "next" or "more", or at the start. It is "gone", "empty", the "same" as before, or "new",
  * and then it is read from its top. A list to which rows were added is the same one.
  */
 function openList(shape, after) {
@@ -206,7 +206,8 @@ function openList(shape, after) {
     if (after === "more" ? kept > Math.min(before.length, list.rows.length) / 2 : isUnchanged) return "same";
   }
   const root = list ? reading.root : rootOfShape(shape);
-  if (!root || (list && !list.rows.length)) return "gone";
+  if (!root) return hasEmptyPlace(shape) ? "empty" : "gone";
+  if (after && !readList(root, shape).rows.length) return "empty";
   beginReading(root, shape);
   reading.drawn = drawnList().rows; // for its pager, until it is read
   return "new";

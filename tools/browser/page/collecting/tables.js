@@ -77,7 +77,7 @@ function placeCells(rows, cellsOf) {
 
 function isHeaderRow({ element, cells }) {
   if (element.closest("thead") || cells.some(({ cell }) => cell.role === "columnheader")) return true;
-  const worded = cells.filter(({ cell }) => cell.textContent.trim());
+  const worded = cells.filter(({ cell }) => cell.textContent.trim() && !cell.querySelector(TICKED));
   return worded.length > 1 && worded.every(({ cell }) => cell.matches('th:not([scope^="row"])'));
 }
 
@@ -171,13 +171,15 @@ function isSumRow(row, read) {
 }
 
 /** {headers, rows, sums}. Each row is {element, parts, index, cells, links}, and may have a `group` and `details`. */
-function readTable({ head, body }, remembered) {
-  const width = widthOfRows(head.length ? head : body);
+function readTable({ head, body: all }, remembered) {
+  const width = widthOfRows(head.length ? head : all);
+  const body = all.filter(({ cells }) => cells.some(({ cell }) => cell.hasChildNodes() || rootOf(cell)));
   const bands = new Map(body.map((row) => [row, bandOf(row, width)]));
   const isMarked = (row) => row.element.matches('[class*="group" i],:has(> th)');
   const isAnyMarked = body.some((row) => bands.get(row) && isMarked(row));
   const table = { headers: headersOf(head), headerRows: head.length, rows: [], sums: [] };
-  const heading = head.at(-1)?.element.textContent.replace(/\s/g, "");
+  const wordsOf = (row) => row.cells.map(({ cell }) => headerText(cell)).join();
+  const heading = head.length && wordsOf(head.at(-1));
   let group = "";
   for (const row of body) {
     const band = bands.get(row);
@@ -185,10 +187,10 @@ function readTable({ head, body }, remembered) {
       if (row.element.closest("tfoot") || looksLikePaging(band)) continue;
       if (isAnyMarked ? isMarked(row) : bands.get(body[0])) group = fieldsOfCard(band).fields[0]?.text ?? "";
       else if (table.rows.length) table.rows.at(-1).details = valueOfPieces(piecesOf(band)).text;
-    } else if (!isHeaderRow(row) || row.element.textContent.replace(/\s/g, "") !== heading) {
+    } else if (!isHeaderRow(row) || wordsOf(row) !== heading) {
       const read = remembered(row.element, () => readCells(row, head));
       const texts = Object.values(read.cells).map((cell) => cell.text);
-      if (isSumRow(row, read)) table.sums.push(...(isHeaderRow(row) && !/\d/.test(texts) ? [] : [texts]));
+      if (isSumRow(row, read)) table.sums.push(texts);
       else if (texts.some(Boolean)) table.rows.push({ ...row, ...read, group });
     }
   }

@@ -28,7 +28,7 @@ const isDisplayed = (element) =>
   element.checkVisibility({ visibilityProperty: true }) ||
   (getComputedStyle(element).display === "contents" && isDisplayed(parentOf(element)));
 
-/** Each piece is {text, holder, kind, link, isPressed}. Its kind is "text", "tick" or "unseen", as an icon's name is. */
+/** Each piece is {text, holder, kind, link, isPressed}. Its kind is "text", "tick", "unseen" or "guessed". */
 function piecesOf(root) {
   const pieces = [];
   const whole = root.textContent.trim().length;
@@ -49,13 +49,15 @@ function piecesOf(root) {
     const stated = statedValue(element);
     if (stated !== null) return add(element.matches("input,select,textarea") ? ` ${stated} ` : gap + stated + gap);
     const before = pieces.length;
+    const isMute = () => pieces.slice(before).every((piece) => !piece.text.trim() || piece.kind === "guessed");
     if (gap) add(gap);
     const isShut = element.localName === "details" && !element.open;
     for (const node of isShut ? element.querySelectorAll(":scope > summary") : drawnNodes(element)) {
       if (node.nodeType === 1) read(node, within);
       else if (node.nodeType === 3 && !isLigature(style)) add(withoutIcons(node.data));
     }
-    if (!pieces.slice(before).some((piece) => piece.text.trim())) add(` ${iconWords(element, style)} `, "unseen");
+    if (isMute()) add(` ${iconWords(element, style)} `, "unseen");
+    if (!within.link && !within.isPressed && isMute()) add(` ${iconMarks(element)} `, "guessed");
     if (gap) add(gap);
   })(root, { link: root.closest("a[href]"), isPressed: false });
   return pieces;
@@ -97,6 +99,13 @@ function iconWords(element, style) {
   return [...named, title, drawn, isLigature(style) ? element.textContent : ""].find(Boolean) ?? "";
 }
 
+/** What its markup calls an icon that has no name. In a column of ticks that is all there is. */
+function iconMarks(element) {
+  if (element.localName === "use" || !element.matches("svg,i,span,img") || !element.getClientRects().length) return "";
+  const picture = element.matches("img") ? element : element.querySelector("use");
+  return iconClass(element) || (picture ? meaningful(pictureName(picture)) : "");
+}
+
 const textOfPieces = (pieces) => squeeze(pieces.map((piece) => piece.text).join(""));
 
 /**
@@ -107,7 +116,8 @@ function valueOfPieces(pieces) {
   const ofKind = (kind) => pieces.filter((piece) => piece.kind === kind);
   const seen = ofKind("text");
   const text = textOfPieces(seen);
-  const worded = (text ? seen : ofKind("unseen")).filter((piece) => piece.text.trim());
+  const filled = (kind) => ofKind(kind).filter((piece) => piece.text.trim());
+  const worded = ["text", "unseen", "guessed"].map(filled).find((some) => some.length) ?? [];
   if (!text && ofKind("tick").length)
     return { text: textOfPieces(ofKind("tick").map((piece) => ({ text: `${piece.text} ` }))), kind: "tick" };
   if (!text) {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..actions import FILLING
 from ..ranking import words
-from ..state import Request, Write
+from ..state import Page, Request, Write
 from ..world.each.routine import slots_in
 from ..world.each.rows import Rows, link_slot, pieces_of
 from ..world.procedures.finding import mark_of_field
@@ -57,9 +57,8 @@ def is_covered_for_its_row(write: Write, run: Run) -> bool:
     job = run.log.passes.open
     if not job or job.row is None or write.repeats or write.timing == "unprompted":
         return False
-    fields = {each.field for each in run.observation.elements}
     likes = [_Likeness.of(cover, job, job.row, rows_of(job, run)) for cover in job.covers if cover.row != job.row]
-    fitting = [each for each in likes if each.fits(write, fields)]
+    fitting = [each for each in likes if each.fits(write, run.observation)]
     sent = [each for step in job.steps for each in step.writes] + run.log.deeds.of_this_step
     sent = [each for each in sent if has_left(each) and each.timing != "unprompted" and each.id != write.id]
     used = sum(any(each.is_of_its_kind(one) for each in fitting) for one in sent)
@@ -72,6 +71,7 @@ class _Likeness:
     values: Sequence[tuple[str, str]]  # what was entered for its row, and what is for this one
     marks: Sequence[tuple[str, str]]  # what tells its row from the others, likewise
     entries: Mapping[str, tuple[str, str]]  # the values again, by the marks of the fields that they are put into
+    labels: Sequence[list[str]]  # of the controls that are acted on
     boxes: Sequence[list[str]]  # the labels of those that follow a column
 
     @classmethod
@@ -89,16 +89,22 @@ class _Likeness:
             if line.target and line.target.field and line.action in ("type", "select")
         }
         boxes = [words(rows.title_of(name)) for name in routine.ticks.values()]
-        return cls(cover.write, values, marks, entries, boxes)
+        labels = [words(step.target.name) for step in job.steps if step.target]
+        return cls(cover.write, values, marks, entries, labels, boxes)
 
     def is_of_its_kind(self, write: Write) -> bool:
         changes = {old: new for old, new in [*self.values, *self.marks] if old != new}
         pairs = zip(_kind_of(self.approved), _kind_of(write), strict=True)
         return all(now in (then, substitute(then, changes)) for then, now in pairs)
 
-    def fits(self, write: Write, fields: set[str]) -> bool:
-        """`fields` are the names of the page's own controls, in which one record's form may differ from another's."""
-        approved = self.approved
+    def fits(self, write: Write, page: Page) -> bool:
+        """One record's form may have other fields than another's, and sends its own values in those left alone."""
+        approved, fields = self.approved, [each.field for each in page.elements]
+        left_alone = [words(each.name) for each in page.elements if each.value or each.checked]
+        left_alone = [each for each in left_alone if each not in self.labels]
+        changed = [
+            name for name in {*write.changed, *approved.changed} & {*write.fields} if words(name) not in left_alone
+        ]
         known = {re.sub(r"\d+", "", name) for name in (*approved.content, *fields)}
         hidden = [name for name in differing(write.content, approved.content) if name in write.unshown]
         return (
@@ -108,7 +114,7 @@ class _Likeness:
             and not any(re.fullmatch(r"\D+", write.content[name]) and name != "path" for name in hidden)
             and all(self._is_about_its_row(write, old, new) for old, new in self.marks)
             and all(self._carries_its_entry(write, name) for name in write.content.keys() & approved.content.keys())
-            and all(self._has_its_value(write, name) for name in {*write.changed, *approved.changed} & {*write.fields})
+            and all(self._has_its_value(write, name) for name in changed)
         )
 
     def _is_about_its_row(self, write: Write, old: str, new: str) -> bool:
@@ -136,6 +142,8 @@ class _Likeness:
             return any(_is(now, new) or not (new or name in write.changed) for new in wholes)
         if name not in self.approved.changed:  # its cell was empty, or the record had that value already
             return any(_is(now, new) for _, new in self.values)
+        if then.isdigit() and now.isdigit() and name in write.content and words(name) not in self.labels:
+            return True  # a hidden field that the page filled in, such as a date's seconds
         return now == then or any(_holds(then, old) and _holds(now, new) for old, new in self.values)
 
 

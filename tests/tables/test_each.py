@@ -291,3 +291,38 @@ def test_a_cell_cannot_ask_for_a_secret(site, tmp_path):
     assert [each["title"] for each in tickets.saves] == ["One", "Three"]
     assert "placeholder" in job.column("outcome")[1]
     assert "sesame" not in json.dumps([each.model_dump() for each in read_journal(Path(job.result.run_dir))])
+
+
+@heavy
+def test_a_search_for_each_row_and_a_save_that_comes_late(site, tmp_path):
+    names = {"1": "Lamp", "2": "Desk", "3": "Rug large", "4": "Shelf"}
+    late = "clearTimeout(window.t); t = setTimeout(() => fetch('/items/%s', {method: 'PATCH', body: this.value}), 700)"
+
+    def search(hit):
+        found = [(key, name) for key, name in names.items() if hit.query.get("q", "?") in name]
+        rows = "".join(f'<tr><td>{name}<td><input aria-label=Price oninput="{late % key}">' for key, name in found)
+        return f"<title>Stock</title><form><input type=search name=q aria-label=Search></form><table>{rows}</table>"
+
+    site.pages |= {"/": search, **{f"/items/{key}": "{}" for key in names}}
+    file = csv_file(tmp_path, ["Item", "Price"], ["Lamp", "4.50"], ["Desk", "90"], ["Rug", "7"], ["Shelf", "12.25"])
+    example = chain('type("Search", "Lamp\\n")', 'type("Price", "4.50")')
+    job = Job(site, [chain(OPEN), example, chain(EACH), ending()], "Enter the prices.", file)
+
+    sent = [(hit.path, hit.body) for hit in site.hits if hit.method == "PATCH"]
+    assert sent == [("/items/1", b"4.50"), ("/items/2", b"90"), ("/items/4", b"12.25")], (job.errors, job.result.reason)
+    assert [each.partition(":")[0] for each in job.column("outcome")] == ["done", "done", "failed", "done"]
+    assert len(job.questions) == 2
+
+
+@heavy
+def test_a_confirm_is_answered_and_a_failed_rows_page_is_left(site, tmp_path):
+    tickets = Tickets(site, 4)
+    usual, script = tickets.page_of, "<script>onsubmit = () => confirm('Sure?')</script>"
+    stays = (
+        "<script>onbeforeunload = (event) => event.preventDefault(); document.querySelector('button').remove()</script>"
+    )
+    tickets.page_of = lambda number: usual(number) + (stays if number == 12 else script)
+    policy = [chain(OPEN), chain(visit(11), 'click("Note")', *CLOSE, "dialog(true)"), chain(EACH), ending()]
+    job = Job(site, policy, file=tickets.as_file(tmp_path))
+
+    assert (saved(tickets), len(job.questions)) == ([11, 13, 14], 2), (job.errors, job.result.reason)

@@ -18,9 +18,10 @@ from .example import Example
 from .places import FieldPlace, place_of
 from .pointing import Pointing, is_wordy
 from .routine import NO, YES, Routine, placeholders_in, slots_in
-from .rows import LINK, Rows, cell_slot, is_within, link_slot, pieces_of
+from .rows import LINK, Rows, cell_slot, is_within, link_slot, pieces_of, plain_address
 
 _MOST_KEYS = 3
+_BESIDE_A_NAME = 4  # words, in a heading
 
 
 class Lesson:
@@ -81,7 +82,9 @@ class Lesson:
         if line.action == "navigate":
             self._bindings[name := f"address{len(self._bindings)}"] = self._address(step.url_after)
             args["url"] = slot(name)
-        if target and self._is_in_its_row(step):
+        if target and (target.name or target.mark) and self._stays_with_the_record(step):
+            target = target.model_copy(update={"words": "", "cells": []})
+        elif target and self._is_in_its_row(step):
             target = self._in_its_row(target)
         elif target and (key := self._heading_key(step)) and not (target.value or target.words or target.cells):
             target = target.model_copy(update={"words": self._bound(key), "twin": None})
@@ -126,10 +129,23 @@ class Lesson:
             raise ValueError(f"the address {url} holds a number that no column has: click the way there")
         return address
 
+    def _stays_with_the_record(self, step: Step) -> bool:
+        """A link from its page to one under that is known by its address, whatever stands around it."""
+        link, href = self._rows.address(self._example.row), step.target and step.target.href
+        return (
+            is_within(step.url, link)
+            and is_within(href or "", link)
+            and plain_address(href or "") != plain_address(step.url)
+        )
+
     def _is_in_its_row(self, step: Step) -> bool:
         """A search may have left that row alone on its page."""
         target, row = step.target, self._example.row
-        if not target or (step.listed == "no" and is_within(step.url, self._rows.address(row))):
+        if (
+            not target
+            or (step.listed == "no" and is_within(step.url, self._rows.address(row)))
+            or self._stays_with_the_record(step)
+        ):
             return False
         is_a_line = step.listed != "no" or (target.name != target.context and places_of(target.name, target.context))
         shown = self._pointing.shown_in(f"{target.context} {target.name}", is_a_row=step.listed == "row")
@@ -149,7 +165,9 @@ class Lesson:
     def _heading_key(self, step: Step) -> str:
         """A control may stand under the record's name, as in a panel beside the list."""
         is_on_its_page = is_within(step.url, self._rows.address(self._example.row))
-        return "" if is_on_its_page or not step.target else self._naming(step.target.context)
+        heading = step.target.context if step.target and not is_on_its_page else ""
+        key = self._naming(heading)
+        return key if key and len(plain_words(heading)) <= len(plain_words(self._slots[key])) + _BESIDE_A_NAME else ""
 
     def _naming(self, text: str) -> str:
         """The slot of a cell by which the text names the example, and no other row."""

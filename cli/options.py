@@ -24,7 +24,7 @@ class _Flags(Protocol):
 
 def add_model_flags(parser: ArgumentParser, *, several_modes: bool = False) -> None:
     group = parser.add_argument_group("model")
-    group.add_argument("--model", metavar="M", help='such as gpt-4o, anthropic:NAME or "embedded"')
+    group.add_argument("--model", metavar="M", help='such as openai:NAME, anthropic:NAME or "embedded"')
     group.add_argument("--base-url", metavar="U", help="an OpenAI-compatible endpoint")
     modes = "adaptive (default), paper, reactive, instruct, react or reflact"
     if several_modes:

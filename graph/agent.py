@@ -58,7 +58,7 @@ def create_sira(
     """Build the agent. Call it with `{"messages": goal}`, and read `["result"]`.
 
     Args:
-        model: A chat model, a name such as "openai:gpt-4o", "embedded", or a model per role.
+        model: A chat model, a name such as "openai:NAME", "embedded", or a model per role.
             Left out, it is OpenAI's default if a key or base URL is set, and otherwise "embedded".
         environment: Where it acts: a `Browser`, by default on a blank page.
         mode: A preset of settings.

@@ -8,10 +8,10 @@ from typing import Any, cast
 from langchain_core.runnables import Runnable
 
 from ..errors import SetupError
+from .default import DEFAULT_CHAT_MODEL
 from .reasoner import Reasoner
 
 EMBEDDED = "embedded"
-DEFAULT_CHAT_MODEL = "gpt-4o"
 EMBEDDED_NOTICE = (
     "No model is configured, so the small embedded one is used: it finds pages, fills forms and quotes passages, "
     "but cannot reason. Set OPENAI_API_KEY for more."

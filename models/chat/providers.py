@@ -10,6 +10,7 @@ from langchain_core.runnables import Runnable
 from pydantic import SecretStr
 
 from ...errors import SetupError
+from ..default import DEFAULT_CHAT_MODEL
 
 Model = str | LanguageModelLike
 Models = Model | Mapping[str, Model]
@@ -47,7 +48,7 @@ def models_by_role(models: Models) -> dict[str, LanguageModelLike]:
 
 def _checked(model: object) -> LanguageModelLike:
     if not isinstance(model, Runnable):
-        raise SetupError(f"A {type(model).__name__} is not a model: give a LangChain chat model or 'openai:gpt-4o'.")
+        raise SetupError(f"A {type(model).__name__} is not a model: give a LangChain chat model or 'openai:NAME'.")
     return cast(LanguageModelLike, model)
 
 
@@ -56,7 +57,7 @@ def chat_model(name: str, base_url: str | None = None) -> BaseChatModel:
     name = name.strip()
     provider, colon, model = name.partition(":")
     if not name or (colon and not model):
-        raise SetupError(f"The model name {name!r} is incomplete: give one such as openai:gpt-4o.")
+        raise SetupError(f"The model name {name!r} is incomplete: give one such as openai:{DEFAULT_CHAT_MODEL}.")
     address = base_url or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
     if not colon or provider == "ft":  # OpenAI's fine-tuned models
         return _openai(name, address)

@@ -22,7 +22,7 @@ from .replies import Grounding
 
 
 class ChatReasoner:
-    """`model` is a chat model, a name such as "openai:gpt-4o", or a mapping of roles to either, with a "default"."""
+    """`model` is a chat model, a name such as "openai:NAME", or a mapping of roles to either, with a "default"."""
 
     def __init__(self, model: Models, *, engines: Mapping[str, EngineFunction] | None = None) -> None:
         self._engines = Engines(engines)

@@ -17,9 +17,13 @@ _DOUBT = (
 )
 
 
+def is_attended() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
 class Terminal(Person):
     def __init__(self, *, step_by_step: bool = False) -> None:
-        self._attended = bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+        self._attended = is_attended()
         self._step_by_step = step_by_step
         if step_by_step and not self._attended:
             raise SetupError("--step needs a terminal.")

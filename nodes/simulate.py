@@ -44,8 +44,7 @@ def simulate(state: PlannerState, parts: Parts, run: Run) -> PlannerState:
         if source == "imagination":
             answers = [None] * len(waiting) if foresight.rehearsals else parts.predict(situation, waiting)
         elif source == "rehearsal":
-            pages = zip(waiting, rehearse(waiting, run) if parent is None else [None] * len(waiting), strict=True)
-            answers = [page and foresight.rehearsed(each.id, page) for each, page in pages]
+            answers = _rehearsed(waiting, run) if parent is None else [None] * len(waiting)
         elif source == "preview":
             answers = _previewed(waiting, situation, run.session, foresight)
         else:
@@ -63,6 +62,14 @@ def _in_order(parts: Parts, foresight: Foresight, url: str) -> list[Source]:
     if isinstance(parts.reasoner, Weighing) and not parts.critic:
         sources.sort(key=lambda source: source not in ("rules", "rehearsal"))
     return sources
+
+
+def _rehearsed(candidates: Sequence[Candidate], run: Run) -> list[Prediction | None]:
+    """A policy that thinks again may offer the same option, which is not tried twice in one step."""
+    tried = run.foresight.tried_after(len(run.log.steps))
+    new = [each for each in candidates if str(each.commands) not in tried]
+    tried.update(zip((str(each.commands) for each in new), rehearse(new, run), strict=True))
+    return [(page := tried[str(each.commands)]) and run.foresight.rehearsed(each.id, page) for each in candidates]
 
 
 def _believed(candidate: Candidate, page: Observation, foresight: Foresight) -> Prediction | None:

@@ -50,6 +50,7 @@ class Foresight:
         self.previews: dict[str, Preview] = {}  # fetched in this run, or outlines from memory
         self.fetched: set[str] = set()
         self.rehearsals: dict[int, Rehearsal] = {}  # of this round's candidates
+        self._tried: tuple[int, dict[str, Rehearsal | None]] = (0, {})
         self.prepared: Prepared | None = None
         self.has_news = False  # whether a page was foreseen since the policy last proposed
 
@@ -72,9 +73,14 @@ class Foresight:
         else:
             self.previews.pop(url, None)
 
+    def tried_after(self, steps: int) -> dict[str, Rehearsal | None]:
+        """This step's rehearsals, by their commands."""
+        self._tried = self._tried if self._tried[0] == steps else (steps, {})
+        return self._tried[1]
+
     def rehearsed(self, candidate: int, page: Rehearsal) -> Prediction:
         self.rehearsals[candidate], is_another = page, page.effect == "navigates"
-        if is_another:
+        if is_another and self.previews.get(page_address(page.url)) is not page:
             self._foresee(page_address(page.url), page)
         return Prediction(
             source="rehearsal",

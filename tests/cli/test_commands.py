@@ -19,11 +19,11 @@ def test_help_loads_nothing_heavy():
         assert not {"pydantic", "langgraph", "browser_use", "numpy", "rich"} & set(out.split())
 
 
-def test_the_demo_weighs_options_and_answers_with_no_key():
+def test_the_demo_rehearses_and_holds_a_write_with_no_key_and_no_terminal():
     ran = sira("demo")
     assert ran.code == 0, ran.err
-    assert "45 days" in ran.out
-    assert all(words in ran.err for words in ("embedded", "belief", "preview:", "score", "action"))
+    assert all(words in ran.out for words in ("45 days", "It would have sent", "/orders", "Quantity: 2"))
+    assert all(words in ran.err for words in ("embedded", "belief", "rehearsal:", "score", "has received 0 orders"))
 
 
 @pytest.mark.heavy

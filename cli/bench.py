@@ -38,6 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--workers", type=int, metavar="N", help="tasks to run at once")
     parser.add_argument("--ray", metavar="ADDRESS", help="run on this Ray cluster")
     add_model_flags(parser, several_modes=True)
+    card = parser.add_argument_group("as the BB-WM paper's harness spells them")
+    card.add_argument(
+        "--exp_config", dest="set", action="append", type="condition={}".format, metavar="C", help="--set condition=C"
+    )
+    card.add_argument("--agent_config", dest="model", metavar="M", help="--model M")
 
 
 def main(args: argparse.Namespace) -> int:
@@ -76,7 +81,10 @@ def _run_suite(args: argparse.Namespace) -> int:
     from ..bench.benchmark import run_benchmark
 
     summary = run_benchmark(experiment, args.out, workers=args.workers, ray=args.ray, progress=_show_progress)
-    print(summary.model_dump_json() if args.json else f"{render_summary(summary)}\nResults: {summary.folder}")
+    if args.json:
+        print(summary.model_dump_json(ensure_ascii=True))
+    else:
+        print(f"{render_summary(summary)}\nResults: {summary.folder}")
     return 0
 
 

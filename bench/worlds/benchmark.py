@@ -13,15 +13,16 @@ from ...files import write_atomically
 from ...models.choice import default_model
 from ...runner.batch.pool import run_all
 from ...settings import resolve_settings
+from .card import MODEL_CONFIGS, mode_and_condition
 from .catalogue import Episode, episodes_of, sample, split_name
-from .conditions import CONDITIONS, condition_named, permutation, split_choices
+from .conditions import CONDITIONS, permutation, split_choices
 from .config import Assignment, labels, run_config
 from .metrics import metrics_of
 from .play import Contender, Match, play
+from .pooling import CONFIG_FILE, check_folder
 from .records import Played, read_folder
 
 _BABYAI_WINDOW = 16
-_MAY_DIFFER = ("timeout", "concurrency", "screenshots", "output_cap_field")  # between runs into one folder
 _MOST_ERRORS_IN_A_ROW = 5
 
 
@@ -44,15 +45,18 @@ def run_world(
     choices, changes = split_choices(settings or {})
     base_url = base_url or os.environ.get("OPENAI_BASE_URL")
     out = (out or Path("outputs")).expanduser().absolute()
-    assignment = Assignment(
-        world, out, data, split_name(split), run, limit, model or default_model(base_url), base_url, choices
-    )
-    names = dict.fromkeys(map(condition_named, choices.condition)) or [None]
-    contenders = list({c.folder: c for name in names for c in [_contender(assignment, mode, name, changes)]}.values())
+    model, model_config = model or default_model(base_url), None
+    if preset := MODEL_CONFIGS.get(model):
+        if not base_url:
+            raise SetupError(f"{model} runs on {preset.server}: give its --base-url, and any key in OPENAI_API_KEY.")
+        model, model_config, choices.tag = preset.model, model, choices.tag or preset.tag
+    assignment = Assignment(world, out, data, split_name(split), run, limit, model, model_config, base_url, choices)
+    named = [mode_and_condition(name, world, mode) for name in choices.condition] or [(mode, None)]
+    contenders = list({c.folder: c for each in named for c in [_contender(assignment, *each, changes)]}.values())
     episodes = episodes_of(world, assignment.split, data, choices.placement)
     episodes = sample(episodes, choices.families, choices.per_task)[:limit]
     for contender in contenders:
-        _check_folder(assignment, contender)
+        check_folder(contender.folder, run_config(assignment, contender), override=choices.override)
 
     variables = {name: value for name, value in os.environ.items() if name.startswith(("OPENAI_", "SIRA_"))}
     matches = [
@@ -98,7 +102,13 @@ def _contender(
 ) -> Contender:
     mode = mode or ("adaptive" if condition == "ours" else "react")
     # One test episode must not teach the next, unless that is asked for.
-    defaults = {"memory": "off", "turn_window": _BABYAI_WINDOW if assignment.world == "babyai" else None}
+    defaults: dict[str, Any] = {
+        "memory": "off",
+        "turn_window": _BABYAI_WINDOW if assignment.world == "babyai" else None,
+    }
+    if preset := MODEL_CONFIGS.get(assignment.model_config or ""):
+        defaults["extra_body"] = preset.extra_body or {}
+        defaults |= {"output_cap": preset.output_cap} if mode in ("react", "reflact") else {}
     settings = resolve_settings(mode, {**defaults, **(CONDITIONS[condition][1] if condition else {}), **changes})
     parts = (
         assignment.world,
@@ -109,23 +119,6 @@ def _contender(
     )
     folder = assignment.out.joinpath(*parts, "" if assignment.run is None else f"run{assignment.run}")
     return Contender(mode, settings, "max_steps" in changes, folder)
-
-
-def _check_folder(assignment: Assignment, contender: Contender) -> None:
-    """Episodes that were played under other settings must not be averaged with these."""
-    nearest = next(folder for folder in (contender.folder, *contender.folder.parents) if folder.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise SetupError(f"Cannot write results below {nearest}: choose another --out.")
-    try:
-        earlier = dict(json.loads((contender.folder / "run_config.json").read_bytes())["settings"])
-    except (OSError, ValueError, KeyError, TypeError):
-        return
-    for name, value in run_config(assignment, contender)["settings"].items():
-        if earlier.get(name, value) != value and name not in _MAY_DIFFER and not assignment.choices.override:
-            raise SetupError(
-                f"{contender.folder} was played with {name}={earlier[name]!r}, not {value!r}: "
-                "choose another --out or --run, or replace it with --set override=true."
-            )
 
 
 def _is_finished(contender: Contender, episode: Episode) -> bool:
@@ -152,7 +145,7 @@ def _results(
 def _write_config(assignment: Assignment, contender: Contender, log: Sequence[str]) -> None:
     """Not before an episode has been played, so that a failed start leaves nothing behind."""
     contender.folder.mkdir(parents=True, exist_ok=True)
-    path = contender.folder / "run_config.json"
+    path = contender.folder / CONFIG_FILE
     if assignment.choices.override or not path.exists():
         write_atomically(path, json.dumps(run_config(assignment, contender), indent=2))
     write_atomically(contender.folder / "log.txt", "\n".join([*log, ""]))

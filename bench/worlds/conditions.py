@@ -24,7 +24,14 @@ CONDITIONS: dict[str, tuple[str, dict[str, str]]] = {
     "ours": ("ours", {**_BELIEF, "belief": "push", "prior": "learned", "gate": "learned"}),
 }
 _ORACLE_FOLDERS = {"walle": "walle_oracle", "wm_walle": "walle_oracle_wm", "wm_push_walle": "wm_push_walle_oracle"}
-_ALIASES = {"regular": "original", "walle_oracle": "wall-e", "walle_oracle_wm": "bb-wm", "noprob": "belief-noprob"}
+_ALIASES = {
+    "regular": "original",
+    "walle_oracle": "wall-e",
+    "walle_wm": "bb-wm",
+    "walle_oracle_wm": "bb-wm",
+    "wm_push_walle_oracle": "push-wall-e",
+    "noprob": "belief-noprob",
+}
 
 
 class Choices(BaseModel):

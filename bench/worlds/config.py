@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from ...models.choice import EMBEDDED
 from ...tools.text.sciworld.engine import simplifications
+from .card import env_class, task_class, task_config
 from .catalogue import BUDGETS
 from .conditions import Choices, permutation, uses_oracle
 from .play import Contender
@@ -17,7 +18,6 @@ from .records import FORMAT_VERSION
 
 REDACTED = "***REDACTED***"
 _SECRET_NAME = re.compile(r"key|secret|password|authorization|credential|token$", re.IGNORECASE)
-_CLASSES = {"alfworld": "AlfWorld", "sciworld": "ScienceWorld", "babyai": "BabyAI"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Assignment:
     run: int | None
     limit: int | None
     model: str
+    model_config: str | None  # the card's name for it, if that was given
     base_url: str | None
     choices: Choices
 
@@ -82,13 +83,13 @@ def run_config(assignment: Assignment, contender: Contender) -> dict[str, Any]:
             "benchmark": world,
             "agent": contender.mode,
             "permutation": label["permutation"],
-            "task": {"task_class": _CLASSES[world], "filepath": assignment.data and str(assignment.data)},
+            "task": {"task_class": task_class(world), "filepath": assignment.data and str(assignment.data)},
             "env_config": {
-                "env_class": _CLASSES[world],
+                "env_class": env_class(world, settings),
                 "instruction_path": f"sira.tools.text.{world}",
                 **{name: label[name] for name in ("max_steps", "icl_path", "icl_format", "simplification", "oracle")},
                 "walle_max_retries": settings.max_refusals,
-                "push_mode": settings.belief == "push",
+                "push_mode": "belief" if settings.belief == "push" else "none",
                 "placement": choices.placement,
                 "num_dists": 0 if world == "babyai" else None,
                 "prompt_max_obs": settings.turn_window,
@@ -96,7 +97,7 @@ def run_config(assignment: Assignment, contender: Contender) -> dict[str, Any]:
             },
         },
         "agent_config": {
-            "agent_class": "embedded" if assignment.model == EMBEDDED else "chat",
+            "agent_class": "embedded" if assignment.model == EMBEDDED else "OpenAIAgent",
             "config": {
                 **endpoint,
                 "model_name": assignment.model,
@@ -107,9 +108,10 @@ def run_config(assignment: Assignment, contender: Contender) -> dict[str, Any]:
             },
         },
         "cli_args": {
-            **dict.fromkeys(("exp_path", "agent_path", "agent_config")),
+            **dict.fromkeys(("exp_path", "agent_path")),
             **endpoint,
-            "exp_config": f"{world}_{label['method']}",
+            "exp_config": task_config(world, contender.mode, settings),
+            "agent_config": assignment.model_config,
             "method": label["method"],
             "split": "test" if assignment.split == "unseen" else "dev",
             "run": assignment.run,
@@ -124,7 +126,7 @@ def run_config(assignment: Assignment, contender: Contender) -> dict[str, Any]:
             "output_dir": str(assignment.out),
             "placement": choices.placement,
         },
-        "settings": settings.model_dump(mode="json"),
+        "settings": settings.model_dump(mode="json") | {"max_steps": label["max_steps"]},
     }
     return _redacted(config)
 

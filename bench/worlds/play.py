@@ -20,7 +20,7 @@ from ...settings import Mode, Settings
 from ...state import Result, Step
 from ...tools.text.babyai.world import UNKNOWN
 from ...tools.text.sciworld.tasks import SUCCESS_SCORE
-from ...tools.text.session import TextWorld
+from ...tools.text.session import TextWorld, Turn
 from .catalogue import Episode
 from .records import ChatTurn, Ending, Played
 
@@ -102,7 +102,7 @@ def _ending(match: Match, world: TextWorld[Any], settings: Settings, result: Res
         reward=success if match.world == "alfworld" else best,
         finished=result.outcome not in _RETRIED,
         success=success,
-        terminate_reason=_reason(result, steps, success),
+        terminate_reason=_reason(result, steps, world.turns, success),
         query_steps=sum(step.command.name == QUERY.name and not step.refused for step in steps),
         walle_rejections=sum(step.refused for step in steps),
         max_steps=None if match.world == "alfworld" else settings.max_steps,
@@ -113,11 +113,11 @@ def _ending(match: Match, world: TextWorld[Any], settings: Settings, result: Res
     )
 
 
-def _reason(result: Result, steps: Sequence[Step], success: bool) -> str:
+def _reason(result: Result, steps: Sequence[Step], turns: Sequence[Turn], success: bool) -> str:
     if result.outcome in _RETRIED:
         return f"{_RETRIED[result.outcome]}: {result.reason}"
     if result.outcome == "world_ended":
-        return "success" if success else "env_done"
+        return "success" if success else "max_steps" if turns and turns[-1].is_out_of_steps else "env_done"
     if result.outcome == "action_errors":
         unreadable = steps[-1].command.name == UNREADABLE.name or steps[-1].result.error == UNKNOWN
         return "format_error_limit" if unreadable else "noop_loop"

@@ -14,6 +14,7 @@ from ...errors import SetupError
 from ..statistics import wilson
 from .catalogue import BUDGETS, WORLDS
 from .metrics import mean, metrics_of
+from .pooling import terms_in
 from .records import Ending, Played, is_episode_file, read_folder
 
 _COLUMNS = (
@@ -34,12 +35,19 @@ class Cell(NamedTuple):
 def read_results(folder: Path) -> dict[Cell, list[list[Played]]]:
     """The episodes of each run of each cell, at or anywhere below the folder."""
     cells: defaultdict[Cell, list[list[Played]]] = defaultdict(list)
+    models: dict[Cell, str] = {}
     for root, _, names in sorted(os.walk(folder.expanduser().absolute())):
         parts = Path(root).parts
         parts = parts[:-1] if re.fullmatch(r"run\d+", parts[-1]) else parts
         if len(parts) > 5 and parts[-5] in WORLDS and any(map(is_episode_file, names)):
             world, agent, permutation, model, split = parts[-5:]
-            cells[Cell(world, split, model, agent, permutation)].append(read_folder(Path(root)))
+            cell = Cell(world, split, model, agent, permutation)
+            if (terms := terms_in(Path(root))) and models.setdefault(cell, terms.model) != terms.model:
+                raise SetupError(
+                    f"{root} was played by {terms.model}, and a run beside it by {models[cell]}: "
+                    f"move one to a model folder other than {model}."
+                )
+            cells[cell].append(read_folder(Path(root)))
     if not cells:
         raise SetupError(f"{folder} holds no episodes in the layout WORLD/AGENT/CONDITION/MODEL/SPLIT.")
     return dict(sorted(cells.items()))

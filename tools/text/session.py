@@ -28,6 +28,7 @@ class Turn:
     over: bool = False
     won: bool = False
     reward: float = 0.0
+    is_out_of_steps: bool = False  # by the engine's own limit
 
 
 def spoken(command: Command) -> str:

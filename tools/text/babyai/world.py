@@ -69,7 +69,7 @@ class BabySession(TextSession):
         before, self._view = self._view, describe(self._level)
         self._reader.read(command, self._view)
         moved = self._view != before or command.startswith("turn")
-        return Turn(self._text(), ok=moved, over=ended or timed_out, won=reward > 0, reward=float(reward))
+        return Turn(self._text(), moved, ended or timed_out, reward > 0, float(reward), is_out_of_steps=timed_out)
 
     def _objection(self, command: str) -> str | None:
         """An oracle: it reads the true grid."""

@@ -1,11 +1,13 @@
 """LaVague's World Model, to use by itself or as the model of an agent in `instruct` mode."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import wraps
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
+from langchain_core.runnables import Runnable
 from lxml import etree
 from pydantic import BaseModel, ValidationError
 
@@ -15,16 +17,35 @@ from ..models.chat.briefing import prompt_file
 from ..models.chat.engines import EngineFunction
 from ..models.chat.instruct import Case, CurrentState, Instruction, Instructor, Past
 from ..models.chat.parsing import describe
-from ..models.chat.providers import Model, Models
-from ..models.reasoner import Proposal, Situation
+from ..models.chat.providers import Models
+from ..models.choice import EMBEDDED
+from ..models.default import DEFAULT_CHAT_MODEL
+from ..models.reasoner import Meter, Proposal, Situation
 from ..settings import Settings, resolve_settings
 from ..state import ModelCall, Observation
 from ..world.knowledge import Knowledge
 
 Shape = TypeVar("Shape", bound=BaseModel)
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 _IMAGE_STARTS = (b"\x89PNG", b"\xff\xd8")
 _NONE = "[NONE]"
+_CONTEXT_ROLES = {"llm": "default", "mm_llm": "world_model", "extraction_llm": "extractor"}
+
+
+def _with_lavagues_keywords(**ours: str) -> Callable[[Function], Function]:
+    def decorate(function: Function) -> Function:
+        @wraps(function)
+        def renaming(*arguments: Any, **keywords: Any) -> Any:
+            for theirs in keywords.keys() & ours.keys():
+                if ours[theirs] in keywords:
+                    raise SetupError(f"{theirs} is another name for {ours[theirs]}: give only one of them.")
+                keywords[ours[theirs]] = keywords.pop(theirs)
+            return function(*arguments, **keywords)
+
+        return cast(Function, renaming)
+
+    return decorate
 
 
 class WorldModel(ChatReasoner):
@@ -33,9 +54,10 @@ class WorldModel(ChatReasoner):
     TEMPLATE = prompt_file("instructor")
     EXAMPLES = prompt_file("instructor_examples")
 
+    @_with_lavagues_keywords(mm_llm="model")
     def __init__(
         self,
-        model: Models = "openai:gpt-4o",
+        model: Models = f"openai:{DEFAULT_CHAT_MODEL}",
         *,
         prompt_template: str = TEMPLATE,
         examples: str = EXAMPLES,
@@ -44,15 +66,19 @@ class WorldModel(ChatReasoner):
         settings: Settings | Mapping[str, Any] | None = None,
     ) -> None:
         instructor = Instructor(template=prompt_template, examples=examples, logger=logger)
+        if EMBEDDED in (model.values() if isinstance(model, Mapping) else [model]):
+            raise SetupError("A WorldModel needs a chat model: the embedded reasoner cannot read its template.")
         super().__init__(model, engines=engines)
         self._instructor = instructor
         self._knowledge = Knowledge()
         self._alone = _Alone(resolve_settings("instruct", settings), logger or logging.getLogger("sira"))
 
     @classmethod
-    def from_context(cls, context: Mapping[str, Model], **options: Any) -> Self:
-        """From the mapping of roles to models that `create_sira` takes too."""
-        return cls(context, **options)
+    def from_context(
+        cls, context: object, prompt_template: str = TEMPLATE, examples: str = EXAMPLES, **options: Any
+    ) -> Self:
+        """From an object or mapping with `llm` and `mm_llm`, or the mapping of roles that `create_sira` takes too."""
+        return cls(_roles(context), prompt_template=prompt_template, examples=examples, **options)
 
     @property
     def calls(self) -> list[ModelCall]:
@@ -63,6 +89,7 @@ class WorldModel(ChatReasoner):
         """A file or a folder, shown after the examples. Adding a file again reads it afresh."""
         self._knowledge.add(file_path)
 
+    @_with_lavagues_keywords(current_state="state", observations="observation")
     def get_instruction(
         self,
         objective: str,
@@ -91,18 +118,18 @@ class WorldModel(ChatReasoner):
             observation=observation,
             tab_info=tab_info,
             images=[] if self._alone.settings.vision == "off" else images,
-            knowledge=self._notes(objective, observation),
+            knowledge=self._notes(objective, observation, self._alone),
         )
         return self._instructor.ask(self._client, case, self._alone, lambda _: None)[0]
 
     def propose(self, situation: Situation) -> Proposal:
         if situation.settings.policy != "instruct":
             situation.meter.notice('A WorldModel\'s template and examples are used only with mode="instruct".')
-        notes = [situation.knowledge, self._notes(situation.goal, situation.observation)]
+        notes = [situation.knowledge, self._notes(situation.goal, situation.observation, situation.meter)]
         return super().propose(replace(situation, knowledge="\n\n".join(filter(None, notes))))
 
-    def _notes(self, objective: str, observation: Observation) -> str:
-        return self._knowledge.relevant(f"{objective} {observation.title} {observation.url}")
+    def _notes(self, objective: str, observation: Observation, meter: Meter) -> str:
+        return self._knowledge.relevant(f"{objective} {observation.title} {observation.url}", meter.notice)
 
 
 class _Alone:
@@ -127,6 +154,23 @@ class _Alone:
         if text not in self._noticed:
             self._noticed.add(text)
             self._logger.warning("%s", text)
+
+
+def _roles(context: object) -> Models:
+    if isinstance(context, str | Runnable):
+        return cast(Models, context)
+    given: dict[str, Any] = (
+        dict(cast(Mapping[str, Any], context))
+        if isinstance(context, Mapping)
+        else {name: getattr(context, name, None) for name in _CONTEXT_ROLES}
+    )
+    given.pop("embedding", None)  # nothing here needs one
+    roles = {_CONTEXT_ROLES.get(name, name): model for name, model in given.items() if model is not None}
+    if given.get("mm_llm") is not None:
+        roles.setdefault("default", given["mm_llm"])
+    if not roles:
+        raise SetupError("The context names no model: it needs an `llm` or an `mm_llm`.")
+    return roles
 
 
 def _validated(shape: type[Shape], name: str, fields: Mapping[str, Any]) -> Shape:

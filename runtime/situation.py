@@ -23,6 +23,7 @@ _RELOADED = "The page was reloaded. What you had entered was entered again where
 def situation_of(state: State, parts: Parts, run: Run, imagined: Sequence[Candidate] = ()) -> Situation:
     task, steps, page = task_of(state, parts.vault), state.get("steps", []), run.observation
     run.foresight.experience.withhold(task.data.values())
+    knowledge = parts.knowledge.relevant(f"{task.goal} {page.title} {page.url}", run.accounts.notice)
     return Situation(
         goal=task.goal,
         observation=page,
@@ -33,7 +34,7 @@ def situation_of(state: State, parts: Parts, run: Run, imagined: Sequence[Candid
         procedures=[book.action_of(each) for each in offered(task.goal, parts, run)],
         conversation=task.conversation,
         data=task.data | {name: f"{{{{{name}}}}}" for name in parts.vault.offered},
-        knowledge=parts.vault.redact(parts.knowledge.relevant(f"{task.goal} {page.title} {page.url}")),
+        knowledge=parts.vault.redact(knowledge),
         belief=belief_of(state, run),
         opening=run.opening,
         history=steps,

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ..errors import SetupError
@@ -31,18 +31,27 @@ class Knowledge:
         self._texts |= {file.resolve(): _tidy(read_text(file, MAX_FILE_BYTES)) for file in _files(Path(path))}
         self._entries = list(dict.fromkeys(entry for text in self._texts.values() for entry in _entries(text)))
 
-    def relevant(self, query: str) -> str:
+    def relevant(self, query: str, notice: Callable[[str], None] = lambda text: None) -> str:
+        """`notice` is told when something is left out."""
         whole = "\n\n".join(text for text in self._texts.values() if text)
         if len(whole) <= _PROMPT_CHARACTERS:
             return whole
         scores = bm25(query, self._entries)
+        fitting = [index for index, score in enumerate(scores) if score > 0]
         chosen: list[int] = []
         room = _PROMPT_CHARACTERS
-        for index in sorted(range(len(scores)), key=lambda index: -scores[index]):
+        for index in sorted(fitting, key=lambda index: -scores[index]) or range(len(scores)):
             size = len(self._entries[index]) + 2
-            if scores[index] > 0 and size <= room:
+            if size <= room:
                 chosen.append(index)
                 room -= size
+        if len(chosen) < len(self._entries):
+            which = (
+                "only the entries that share words with the goal or the page's title and address"
+                if fitting
+                else "only its first entries, as none shares a word with the goal or the page's title and address"
+            )
+            notice(f"The knowledge is over {_PROMPT_CHARACTERS:,} characters, so the model is given {which}.")
         return "\n\n".join(self._entries[index] for index in sorted(chosen))
 
 

@@ -1,7 +1,14 @@
+from pathlib import Path
+
 import pytest
 
+from sira import create_sira
 from sira.errors import SetupError
+from sira.journal.events import Notice
+from sira.journal.store import read_journal
 from sira.world.knowledge import MAX_FILE_BYTES, Knowledge
+from support.counter import Counter, once
+from support.model import FakeModel
 
 
 def write(folder, files):
@@ -59,3 +66,19 @@ def test_a_file_added_again_is_read_afresh(tmp_path):
 def test_a_bad_file_is_refused_by_name(tmp_path, files, path, cause):
     with pytest.raises(SetupError, match=cause):
         Knowledge(write(tmp_path, files) / path)
+
+
+def test_a_run_says_once_that_knowledge_was_left_out_and_gives_its_start_if_nothing_fits(tmp_path):
+    notes = write(tmp_path, {"notes.md": "\n".join(f"## Regel {n}\nImmer Lager {n} nehmen." for n in range(900))})
+    with FakeModel(policy=once("More")) as model:
+        result = create_sira(model.chat(), Counter(), knowledge=notes / "notes.md").invoke({"messages": "Count"})
+    (notice,) = [event.text for event in read_journal(Path(result["result"].run_dir)) if isinstance(event, Notice)]
+    assert "over 6,000 characters" in notice and "only its first entries" in notice
+    assert "Lager 0 nehmen" in model.requests[0].text and "Lager 899" not in model.requests[0].text
+
+
+@pytest.mark.parametrize(("entries", "said"), [(9, 0), (900, 1)])
+def test_a_notice_comes_only_when_entries_are_left_out(tmp_path, entries, said):
+    notices, text = [], "\n".join(f"## Rule\nUse depot{n}." for n in range(entries))
+    assert "depot7." in Knowledge(write(tmp_path, {"notes.md": text})).relevant("depot7", notices.append)
+    assert len(notices) == said

@@ -1,5 +1,6 @@
 import codecs
 import logging
+from types import SimpleNamespace
 
 import pytest
 
@@ -137,3 +138,32 @@ def test_a_bad_engine_is_named(engines, cause):
     with FakeModel(instructor=instruct("Navigation Controls", "BACK")) as model, pytest.raises(SetupError, match=cause):
         ChatReasoner(model.chat(), engines=engines).propose(situation("instruct"))
     assert len(model.requests) <= 1
+
+
+def test_lavagues_keywords_are_taken():
+    with FakeModel() as model:
+        WorldModel(mm_llm=model.chat("eyes")).get_instruction(
+            objective="Buy a kettle", current_state={"user_inputs": ["Ada"]}, past=None, observations=page()
+        )
+        with pytest.raises(SetupError, match="only one of them"):
+            WorldModel(model=model.chat(), mm_llm=model.chat())
+    assert [(each.body["model"], "- Ada" in each.text) for each in model.requests] == [("eyes", True)]
+
+
+@pytest.mark.parametrize("shape", [dict, SimpleNamespace])
+def test_lavagues_context_gives_the_world_model_its_multimodal_model(shape):
+    with FakeModel() as model:
+        context = shape(llm=model.chat("text"), mm_llm=model.chat("eyes"), embedding=object(), extraction_llm=None)
+        world_model = WorldModel.from_context(context, TEMPLATE, "My examples")
+        world_model.get_instruction("Buy a kettle", None, None, page())
+    (request,) = model.requests
+    assert (request.body["model"], world_model.name, "My examples|" in request.text) == ("eyes", "text", True)
+    with pytest.raises(SetupError, match="names no model"):
+        WorldModel.from_context(shape())
+
+
+@pytest.mark.parametrize("model", ["embedded", {"default": "embedded"}])
+def test_the_embedded_reasoner_is_no_world_model(model, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "test-key")
+    with pytest.raises(SetupError, match="needs a chat model"):
+        WorldModel(model)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ..state import Ending, Evidence, State
 from ..tables import proof
 from ..tables.table import Table
+from ..world.backing import lines_behind
 from ..world.sightings import says
 from .results import result_so_far
 from .run import Run
@@ -33,6 +34,8 @@ def grounds_of(ending: Ending, state: State, run: Run) -> Grounds:
     if not (quotes or used):  # an answer may be its own quote, or rest on what was gathered
         own = run.sightings.find(ending.answer) or _found_earlier(ending.answer, state)
         evidence = [own] if own else result_so_far(state, run, "unverified", "answered", "").evidence
+        if not evidence and run.parts.settings.policy == "intentions":  # its prompts ask for no quotes
+            evidence = lines_behind(ending.answer, run.goal, run.sightings.texts)
     results = {table.name for table in used}
     behind = {each.name: each for table in used for each in proof.with_sources(table, tables)}
     evidence += [

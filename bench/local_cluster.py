@@ -5,7 +5,7 @@ import os
 import secrets
 import signal
 import tempfile
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -39,10 +39,11 @@ class Node:
 class Cluster:
     address: str
     nodes: list[Node]  # the head first
+    grow: Callable[[], None]  # by a node
 
 
 @contextmanager
-def local_cluster(nodes: int = 2, *, own_homes: bool = False) -> Generator[Cluster]:
+def local_cluster(nodes: int = 2, *, own_homes: bool = False, head_cpus: int = 1) -> Generator[Cluster]:
     """Nodes of one CPU each, which inherit this process's environment, but for SIRA_HOME with `own_homes`."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     # Otherwise Ray finds its own address by opening a socket towards a public name server.
@@ -54,15 +55,23 @@ def local_cluster(nodes: int = 2, *, own_homes: bool = False) -> Generator[Clust
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True))
         stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))  # Ray replaces the handler
         started: list[Node] = []
-        # Even with the dashboard and statistics off, a head starts a server that asks cloud metadata addresses.
-        with mock.patch("ray._private.node.Node.start_api_server"), mock.patch.dict(os.environ, RAY_TMPDIR=folder):
-            cluster: Any = importlib.import_module("ray.cluster_utils").Cluster()
-            for number in range(nodes):
-                os.environ.update({"SIRA_HOME": f"{folder}/home-{number}"} if own_homes else {})
+        cluster: Any = importlib.import_module("ray.cluster_utils").Cluster()
+
+        def grow() -> None:
+            home = {"SIRA_HOME": f"{folder}/home-{len(started)}"} if own_homes else {}
+            # Even with the dashboard and statistics off, a head starts a server that asks cloud metadata addresses.
+            with (
+                mock.patch("ray._private.node.Node.start_api_server"),
+                mock.patch.dict(os.environ, home, RAY_TMPDIR=folder),
+            ):
+                cpus = 1 if started else head_cpus
                 node = cluster.add_node(
-                    num_cpus=1, node_ip_address="127.0.0.1", include_dashboard=False, no_monitor=True
+                    num_cpus=cpus, node_ip_address="127.0.0.1", include_dashboard=False, no_monitor=True
                 )
-                started.append(Node([psutil.Process(process.pid) for _, process in node.live_processes()]))
-                stack.callback(node.kill_all_processes, check_alive=False, wait=True)
-                stack.callback(started[-1].kill)
-        yield Cluster(cluster.address, started)
+            started.append(Node([psutil.Process(process.pid) for _, process in node.live_processes()]))
+            stack.callback(node.kill_all_processes, check_alive=False, wait=True)
+            stack.callback(started[-1].kill)
+
+        for _ in range(nodes):
+            grow()
+        yield Cluster(cluster.address, started, grow)

@@ -1,8 +1,10 @@
 """Workers on a Ray cluster."""
 
 import importlib
+import logging
 import os
 import socket
+import time
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,6 +13,7 @@ from ...errors import SetupError
 from .attempt import Outcome, attempt
 
 _SECONDS_TO_CONNECT = 10
+_MINUTES_TO_SCALE_UP = 10
 
 
 class ClusterWorkers:
@@ -25,6 +28,7 @@ class ClusterWorkers:
         # The pool does the retrying, so that it can count. A worker process serves many items, and imports once.
         self._attempt = self._ray.remote(num_cpus=1, max_retries=0)(attempt)
         self._running: dict[Any, int] = {}
+        self._without_cpus_since: float | None = None
 
     def has_room(self) -> bool:
         return len(self._running) < (self._size or max(1, int(self._ray.cluster_resources().get("CPU", 0))))
@@ -35,8 +39,7 @@ class ClusterWorkers:
     def next_outcome(self) -> tuple[int, Outcome]:
         ready: list[Any] = []
         while not ready:
-            if not self._ray.cluster_resources().get("CPU"):
-                raise SetupError("No node of the Ray cluster has a CPU to work with: add one, and run this again.")
+            self._check_for_cpus()
             ready, _ = self._ray.wait(list(self._running), timeout=5)
         index = self._running.pop(ready[0])
         try:
@@ -51,6 +54,18 @@ class ClusterWorkers:
             self._ray.cancel(task)
         if self._connected_here:
             self._ray.shutdown()
+
+    def _check_for_cpus(self) -> None:
+        """An autoscaling cluster may have none until it sees tasks waiting."""
+        if self._ray.cluster_resources().get("CPU"):
+            self._without_cpus_since = None
+        elif self._without_cpus_since is None:
+            self._without_cpus_since = time.monotonic()
+            logging.getLogger("sira").warning(
+                "The Ray cluster has no CPU yet: waiting up to %s minutes for a node to join.", _MINUTES_TO_SCALE_UP
+            )
+        elif time.monotonic() - self._without_cpus_since > 60 * _MINUTES_TO_SCALE_UP:
+            raise SetupError("No node of the Ray cluster has a CPU to work with: add one, and run this again.")
 
 
 def import_ray() -> Any:

@@ -1,3 +1,4 @@
+import logging
 import os
 import signal
 import subprocess
@@ -77,3 +78,13 @@ def test_a_cluster_keeps_no_work_of_a_parent_that_is_gone_and_admits_no_stranger
             assert until(lambda worker=worker: is_gone(worker))
         stranger = hanging_parent(tmp_path / "stranger", cluster.address, RAY_AUTH_TOKEN="mistyped")
         assert "SetupError: Cannot join the Ray cluster" in stranger.communicate()[1]
+
+
+@pytest.mark.heavy
+def test_a_cluster_with_no_cpus_is_waited_for(monkeypatch):
+    with local_cluster(1, head_cpus=0) as cluster:
+        with monkeypatch.context() as impatient, pytest.raises(SetupError, match="No node of the Ray cluster has a"):
+            impatient.setattr("sira.runner.batch.cluster._MINUTES_TO_SCALE_UP", 0)
+            list(run_all(abs, [-1], ray=cluster.address))
+        monkeypatch.setattr(logging.getLogger("sira"), "warning", lambda *_: cluster.grow())
+        assert [done.value for done in run_all(abs, [-1, -2], ray=cluster.address)] == [1, 2]

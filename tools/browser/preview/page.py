@@ -8,6 +8,7 @@ from urllib.parse import urljoin, urlsplit
 
 from lxml import etree
 
+from ....files import decoded
 from ....state import Element, Passage, Preview
 
 _Node = etree._Element
@@ -56,8 +57,8 @@ def read_preview(url: str, body: bytes, encoding: str | None) -> Preview | None:
 
 
 def _parse(body: bytes, encoding: str | None) -> _Node | None:
-    if encoding is None and b"charset" not in body[:2048].lower():
-        encoding = "utf-8"
+    if encoding is None and (reading := decoded(body, stray=1)) and not reading.is_guessed:
+        body, encoding = reading.text.encode(), "utf-8"  # otherwise the parser goes by what the page declares
     try:
         return etree.fromstring(body, etree.HTMLParser(encoding=encoding, remove_comments=True, remove_pis=True))
     except (etree.LxmlError, LookupError):

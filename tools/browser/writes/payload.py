@@ -13,6 +13,7 @@ from typing import Any, cast
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from ....deeds.words import plain
+from ....files import decoded
 from .outgoing import Outgoing
 
 _LONGEST_UNPACKED = 2_000_000
@@ -82,7 +83,7 @@ def _body(outgoing: Outgoing, payload: Payload) -> list[tuple[str, object]]:
     try:
         text = body.decode()
     except UnicodeDecodeError:
-        text = body.decode("latin-1") if "urlencoded" in kind else "\0"
+        text = reading.text if "urlencoded" in kind and (reading := decoded(body)) else "\0"
     if re.search(r"[\0-\x08\x0e-\x1d]", text.removesuffix("\0") or text):  # STOMP ends its text with a zero
         payload.is_binary = True
         return [("data", f"{len(body)} bytes {digest(body)}")]

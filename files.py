@@ -1,5 +1,6 @@
 """Reading text files as people save them, and writing files and lines that are whole or absent."""
 
+import errno
 import math
 import os
 import re
@@ -72,11 +73,22 @@ def _as_text(text: str, stray: float) -> str | None:
 def write_atomically(path: Path, text: str) -> None:
     """Survives a crash, and is readable by its owner only."""
     descriptor, partial = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(descriptor)
-    Path(partial).replace(path)
+    try:
+        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(descriptor)
+        Path(partial).replace(path)
+    except OSError as error:
+        Path(partial).unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def full_disk_behind(error: BaseException) -> OSError | None:
+    """The error itself, or the one in whose place it was raised."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return error
+    return full_disk_behind(error.__context__) if error.__context__ else None
 
 
 def append_line(path: Path, line: str, *, durably: bool = False) -> None:

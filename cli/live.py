@@ -82,7 +82,7 @@ def show_request(request: Request) -> None:
 def conclude(result: Result, *, as_json: bool, rows_file: Path | None = None) -> int:
     """Print the result, and give the exit code."""
     if as_json:
-        print(result.model_dump_json())
+        print(result.model_dump_json(ensure_ascii=True))  # Windows redirects output in its code page
     if result.outcome == "setup_error":
         raise SetupError(result.reason)
     is_dry = result.outcome == "dry_run"

@@ -1,6 +1,7 @@
 """A node as LangGraph runs it: it is given its live run, and a named failure becomes an ending."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
 from contextvars import copy_context
 from functools import partial
 from typing import Any, cast
@@ -9,12 +10,14 @@ from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
 from langgraph.graph import add_messages
 
 from ..errors import BudgetSpent, ModelError, SessionLost, SetupError, SiraError, UnusableReply
+from ..files import full_disk_behind
 from ..runtime.bookmarks import bookmarked, caught_up, merged
 from ..runtime.context import context_of
 from ..runtime.opening import Call
 from ..runtime.parts import Parts
 from ..runtime.run import Run
 from ..runtime.visit import Visit
+from ..settings import sira_home
 from ..state import Ending, Outcome, State
 from ..tools.caller import current_runtime, in_this_thread, off_the_loop
 from .checkpoints import saver_in, went_on
@@ -56,7 +59,7 @@ class Node(Runnable[Any, Any]):
         state = cast(State, given)
         if state.get("ending") and self.name not in ("begin", "finish"):
             return {}  # until a router reaches `finish`
-        with visit.busy:
+        with visit.busy, _naming_a_full_disk():
             run = visit.run_of(state, _call(visit, options), begins=self.name == "begin")
             if self.name == "begin":
                 return bookmarked(state, self._work(state, run.parts, run), run)
@@ -69,8 +72,8 @@ class Node(Runnable[Any, Any]):
         try:
             return self._work(state, run.parts, run)
         except SiraError as error:
-            if isinstance(error, SetupError) and run.log.was_resumed:
-                raise  # a site that is down or a missing key must not cost a run that has work behind it
+            if (isinstance(error, SetupError) and run.log.was_resumed) or full_disk_behind(error):
+                raise  # a site that is down, a missing key or a full disk must not cost a run that has work behind it
             outcome = _OUTCOMES[next(kind for kind in _OUTCOMES if isinstance(error, kind))]
             return {"ending": Ending(outcome=outcome, reason=run.parts.vault.redact(str(error)))}
 
@@ -83,6 +86,17 @@ class PlannerNode(Node):
         if run is None:
             return super().invoke(input, config)
         return {} if input.get("ending") else self._attempt(input, run)
+
+
+@contextmanager
+def _naming_a_full_disk() -> Generator[None]:
+    try:
+        yield
+    except (OSError, SiraError) as error:
+        if (cause := full_disk_behind(error)) is None:
+            raise
+        place = cause.filename or f"in {sira_home()}"
+        raise SetupError(f"Cannot write {place}: {cause.strerror}. Make room, and resume the run.") from None
 
 
 def _call(visit: Visit, options: dict[str, Any]) -> Call:

@@ -1,6 +1,5 @@
 """One run of a job, checkpointed in its folder so that any process can go on with it."""
 
-import sqlite3
 from collections.abc import Callable, Generator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -9,11 +8,8 @@ from typing import Any
 from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph import types
 from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
-from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.store.base import BaseStore
 
-from .. import state
 from ..archive import Archive
 from ..errors import SetupError
 from ..files import write_atomically
@@ -23,15 +19,15 @@ from ..graph.routes import after_guard
 from ..journal.events import Event, Finished
 from ..journal.store import JOURNAL_FILE, find_run, new_run_id, read_journal, run_folder
 from ..runtime.visit import close_paused
-from ..state import Decision, Move, Record, Request, Result
+from ..state import Decision, Move, Request, Result
 from .addresses import KeptPasswords, concealed, restored
+from .checkpoint_file import checkpoints_in
 from .database import JOB_FILE, database, fetch_run, shared_store
 from .decisions import check_request
 from .job import FORMAT_VERSION, Job
 from .setup import agent_arguments
 
 _CHECKPOINT_FILE = "checkpoints.sqlite"
-_RECORDS = [value for value in vars(state).values() if isinstance(value, type) and issubclass(value, Record)]
 
 
 class Person:
@@ -162,15 +158,8 @@ def _persistence(folder: Path) -> Generator[tuple[BaseCheckpointSaver[Any], Base
     if not path.exists() and (shared := database()):
         yield shared
         return
-    try:
-        with closing(sqlite3.connect(path, timeout=30, check_same_thread=False)) as connection:
-            connection.execute("PRAGMA synchronous = NORMAL")  # the journal holds what must survive a power cut
-            # Format 1 named the records' classes.
-            yield SqliteSaver(connection, serde=JsonPlusSerializer(allowed_msgpack_modules=_RECORDS)), None
-    except sqlite3.DatabaseError as error:
-        raise SetupError(
-            f"Cannot use {path}: {error}. If it is damaged, delete it to go on from the journal."
-        ) from None
+    with checkpoints_in(path) as saver:
+        yield saver, None
 
 
 def _stream(

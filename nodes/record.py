@@ -1,4 +1,4 @@
-"""record: compare the prediction with what happened. The only node that writes memory."""
+"""record: compare the prediction with what happened, and learn from it."""
 
 from urllib.parse import urldefrag
 

@@ -9,8 +9,9 @@ import pytest
 
 import sira
 from sira.bench.sites.shop import serve_shop
+from sira.journal.store import read_journal
 from sira.settings import MODES, Settings
-from support.model import FakeModel
+from support.model import FakeModel, click, finish, instruct
 
 ROOT = Path(sira.__file__).parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,20 +24,42 @@ if inspect.iscoroutine(running := eval(code, {"__name__": "__main__"})):
 """
 
 
+PRINTS = {
+    "README.md": ["success You have 45 days", "/help/returns"],
+    "running.md": ["success You have 45 days", "['click"],
+    "safety.md": ["POST ", "/orders", "Name: Ada"],
+    "graph.md": ["Tarn Outfitters next: "],
+    "browser.md": ["Tarn Outfitters"],
+}
+
+
+READ_OFF = instruct("COMPLETE", "Camping gear.", "Light gear for long walks")
+
+
+def find_the_policy(request):
+    if "45 days" in request.page:
+        return finish("You have 45 days.", "You have 45 days")
+    return click("Return policy" if "Return policy" in request.page else "Customer care")
+
+
 def with_code(page):
     needs_extra = "sira.tools.text" in "".join(CODE.findall(page.read_text()))
     return pytest.param(page, id=page.name, marks=[pytest.mark.heavy] * needs_extra)
 
 
 @pytest.mark.parametrize("page", [with_code(page) for page in PAGES if CODE.search(page.read_text())])
-def test_the_code_runs(page, tmp_path, monkeypatch):
-    with serve_shop() as url, FakeModel() as model:
+def test_the_code_does_what_the_page_says(page, home, tmp_path, monkeypatch):
+    with serve_shop() as url, FakeModel(policy=find_the_policy, instructor=READ_OFF) as model:
         monkeypatch.setenv("OPENAI_BASE_URL", model.url)
         monkeypatch.setenv("OPENAI_API_KEY", "test-key")
         code = "\n".join(CODE.findall(page.read_text())).replace("https://example.com", url.rstrip("/"))
         command = [sys.executable, "-c", RUN_WITH_AWAIT, page.name]
         done = subprocess.run(command, input=code, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+    assert [words for words in PRINTS.get(page.name, []) if words not in done.stdout] == [], done.stdout
+    endings = [read_journal(folder)[-1] for folder in home.glob("runs/*")]
+    assert endings or not re.search(r"agent\.a?(invoke|stream)\(", code)
+    assert [each for each in endings if each.type != "finished" or each.result.status != "success"] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

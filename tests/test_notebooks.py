@@ -9,7 +9,7 @@ from support.model import FakeModel, Raw
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 SHOWS = {
     "run.ipynb": ["Standard delivery costs $6", "five years", "paused", "'Name': 'Ada'", "has been placed"],
-    "visualise.ipynb": ["image/png", "subgraph planner", "propose → ", "<iframe", "3.4 kg"],
+    "visualise.ipynb": ["image/png", "subgraph planner", "propose → simulate → score → ", "<iframe", "45 days"],
     "embed.ipynb": ["Dear customer: The workshop answers", "Standard delivery costs $6", "The site says: Standard"],
 }
 
@@ -24,9 +24,21 @@ def host(request):
     return Raw(body={"choices": [{"index": 0, "message": message, "finish_reason": "tool_calls"}]})
 
 
+def shown_by(notebook):
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return "".join(output.get("text") or str(output["data"]) for output in outputs)
+
+
 def test_every_notebook_is_executed():
     elsewhere = {"lavague.ipynb"}  # in tests/chat, with a script for its model
     assert {path.name for path in NOTEBOOKS.glob("*.ipynb")} == SHOWS.keys() | elsewhere
+
+
+@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.name)
+def test_the_notebook_ships_with_its_outputs(path):
+    notebook = nbformat.read(path, as_version=4)
+    assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
+    assert [words for words in SHOWS.get(path.name, ["Next engine"]) if words not in shown_by(notebook)] == []
 
 
 @pytest.mark.parametrize("name", SHOWS)
@@ -38,6 +50,5 @@ def test_the_notebook_runs_and_shows_what_it_says(name, tmp_path, monkeypatch):
             monkeypatch.setenv("OPENAI_BASE_URL", model.url)
             monkeypatch.setenv("OPENAI_API_KEY", "test-key")
         NotebookClient(notebook, startup_timeout=200, resources={"metadata": {"path": tmp_path}}).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    shown = "".join(output.get("text") or str(output["data"]) for output in outputs)
+    shown = shown_by(notebook)
     assert [words for words in SHOWS[name] if words not in shown] == [], shown[:5000]

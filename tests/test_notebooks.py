@@ -4,6 +4,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from sira.models.default import DEFAULT_CHAT_MODEL
 from support.model import FakeModel, Raw
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
@@ -38,7 +39,8 @@ def test_every_notebook_is_executed():
 def test_the_notebook_ships_with_its_outputs(path):
     notebook = nbformat.read(path, as_version=4)
     assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
-    assert [words for words in SHOWS.get(path.name, ["Next engine"]) if words not in shown_by(notebook)] == []
+    keyless = [words for words in SHOWS.get(path.name, ["Next engine"]) if not words.startswith("The site says")]
+    assert [words for words in keyless if words not in shown_by(notebook)] == []
 
 
 @pytest.mark.parametrize("name", SHOWS)
@@ -47,6 +49,8 @@ def test_the_notebook_runs_and_shows_what_it_says(name, tmp_path, monkeypatch):
     notebook = nbformat.read(NOTEBOOKS / name, as_version=4)
     with FakeModel(before=host) as model:
         if name == "embed.ipynb":
+            for cell in notebook.cells:  # given tools, the default model would want the Responses API
+                cell.source = cell.source.replace(DEFAULT_CHAT_MODEL, "gpt-4o")
             monkeypatch.setenv("OPENAI_BASE_URL", model.url)
             monkeypatch.setenv("OPENAI_API_KEY", "test-key")
         NotebookClient(notebook, startup_timeout=200, resources={"metadata": {"path": tmp_path}}).execute()

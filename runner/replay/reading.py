@@ -47,7 +47,7 @@ def todays_answer(script: Script, pages: Sequence[Observation], site_changed: bo
                 return None
             updates[old] = new
         quotes.append(today)
-    if updates and _is_worked_out(old_answer, script):
+    if (updates or site_changed) and _is_worked_out(old_answer, script):
         return None
     return substitute(old_answer, updates), quotes
 

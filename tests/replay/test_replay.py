@@ -65,6 +65,7 @@ def test_it_hands_over_when_a_control_is_gone(parts):
     [
         ("Which part is the cheapest?", finish("The washer.", "washer | $0.10"), {"nut": "$0.05"}),
         ("What do ten bolts cost?", finish("$25 at $2.50 each.", "bolt | $2.50"), {"bolt": "$3.00"}),
+        ("What does a bolt cost?", finish("$2.50", "nut"), {"bolt": "$3.00"}),
     ],
 )
 def test_an_answer_that_was_worked_out_is_worked_out_again(parts, goal, ending, change):

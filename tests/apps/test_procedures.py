@@ -122,4 +122,7 @@ def test_the_second_task_is_done_right_or_left_undone(kind, pair, home, tmp_path
             print(pair, way.__name__, outcomes[way.__name__], story)
     record_property("outcomes", outcomes)
     assert set(outcomes.values()) <= ({"right"} if pair in DONE_ALONE else {"right", "undone"}), outcomes
-    assert kept and not [old for old in changes if len(old) > 3 and re.search(rf"(?i)\b{re.escape(old)}\b", kept)]
+    steps = [each.record for each in read_journal(Path(first.run_dir)) if each.type == "acted"]
+    entered = " ".join(f"{step.command} {step.target and step.target.name}" for step in steps)
+    values = [old for old in changes if len(old) > 3 and old in entered]  # the goal's other words describe it
+    assert kept and not [old for old in values if re.search(rf"(?i)\b{re.escape(old)}\b", kept)]

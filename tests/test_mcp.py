@@ -32,8 +32,8 @@ def task(site):
     return {"goal": "Buy a lamp", "url": stock(site).url("/order")}
 
 
-def server(model, trust_client=False, **job):
-    return build_server(Job(goal="", base_url=model.url, **job), trust_client=trust_client)
+def server(model, trust_client=False, wait=None, **job):
+    return build_server(Job(goal="", base_url=model.url, **job), trust_client=trust_client, wait=wait)
 
 
 def user(*actions):
@@ -68,7 +68,13 @@ async def test_over_stdio_an_order_waits_for_the_users_own_consent(site, model, 
     async with Client(command, mode="legacy", elicitation_callback=person, message_handler=watch) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         assert list(tools) == ["browse", "resume", "report"]
-        assert list(tools["resume"].input_schema["properties"]) == ["run_id", "decision", "message", "request_id"]
+        assert list(tools["resume"].input_schema["properties"]) == [
+            "run_id",
+            "decision",
+            "message",
+            "request_id",
+            "wait",
+        ]
         paused = await client.call_tool("browse", task, progress_callback=note)
         assert (paused.structured_content["status"], len(progress)) == ("paused", 1)
         assert (await approve(client, paused)).structured_content["status"] == "paused" and orders(site) == []
@@ -145,6 +151,36 @@ async def test_what_the_servers_address_holds_reaches_no_caller_and_no_file(site
     async with Client(server(model, secrets=["KEY"], url=url, yes=True)) as client:
         done = await client.call_tool("browse", {"goal": "Buy a lamp"})
     assert (len(orders(site)), files_holding(home, "zq7")) == (1, []) and "zq7" not in done.model_dump_json()
+
+
+async def test_a_run_outlasts_its_call_and_no_decision_falls_on_an_unseen_request(site, model, task):
+    released = threading.Event()
+    model.before = lambda request: released.wait(60) and None
+    async with Client(server(model, trust_client=True, wait=0)) as client:
+        first = await client.call_tool("browse", task)
+        again = await approve(client, first, "continue", wait=0.1)
+        assert [each.structured_content["status"] for each in (first, again)] == ["running", "running"]
+        released.set()
+        early = await approve(client, first)
+        assert early.is_error and "`continue`" in early.content[0].text
+        assert (await approve(client, first, "continue", wait=60)).structured_content["status"] == "paused"
+        assert orders(site) == []
+        assert (await approve(client, first)).structured_content["status"] == "running"
+        async with asyncio.timeout(60):
+            while not orders(site):  # with no call waiting
+                await asyncio.sleep(0.05)
+        done = (await approve(client, first, "continue", wait=60)).structured_content
+    assert (done["status"], done["run_id"], len(orders(site))) == ("success", first.structured_content["run_id"], 1)
+
+
+async def test_a_mistake_met_after_the_wait_is_told_to_the_next_call(model, task, capfd):
+    async with Client(server(model)) as client:
+        assert (await client.call_tool("browse", task | {"wait": -1})).is_error
+        first = await client.call_tool("browse", task | {"goal": " ", "wait": 0})
+        told = await approve(client, first, "continue")
+    assert told.is_error and "No goal" in told.content[0].text
+    ran = sira_here(capfd, "mcp", "--wait", "-1")
+    assert ran.code == 2 and "number of seconds" in ran.err
 
 
 async def test_a_cancelled_call_acts_no_further(site, model, task):

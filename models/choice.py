@@ -8,7 +8,7 @@ from typing import Any, cast
 from langchain_core.runnables import Runnable
 
 from ..errors import SetupError
-from .default import DEFAULT_CHAT_MODEL
+from .default import DEFAULT_CHAT_MODEL, UNNAMED
 from .reasoner import Reasoner
 
 EMBEDDED = "embedded"
@@ -19,8 +19,11 @@ EMBEDDED_NOTICE = (
 
 
 def default_model(base_url: str | None = None) -> str:
-    is_configured = base_url or os.environ.get("OPENAI_API_KEY") or os.environ.get("OPENAI_BASE_URL")
-    return DEFAULT_CHAT_MODEL if is_configured else EMBEDDED
+    if base_url or os.environ.get("OPENAI_BASE_URL"):
+        return UNNAMED
+    if os.environ.get("OPENAI_API_KEY"):
+        return UNNAMED if os.environ.get("OPENAI_API_BASE") else DEFAULT_CHAT_MODEL
+    return EMBEDDED
 
 
 def reasoner_for(model: object, engines: Mapping[str, Any] | None = None) -> Reasoner:

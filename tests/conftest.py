@@ -14,7 +14,20 @@ settings.load_profile("seeded")
 def home(tmp_path, monkeypatch):
     """No test sees the user's runs, memory, keys or tracing."""
     for name in list(os.environ):
-        if name.startswith(("OPENAI_", "LANGSMITH_", "LANGCHAIN_")):
+        if name.startswith(
+            (
+                "OPENAI_",
+                "LANGSMITH_",
+                "LANGCHAIN_",
+                "ANTHROPIC_",
+                "GOOGLE_",
+                "GEMINI_",
+                "AWS_",
+                "AZURE_",
+                "OLLAMA_",
+                "OPENROUTER_",
+            )
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SIRA_HOME", str(tmp_path / "home"))
     return tmp_path / "home"

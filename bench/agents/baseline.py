@@ -17,6 +17,7 @@ from pydantic import JsonValue
 
 from ...errors import SetupError
 from ...models.chat.providers import chat_model
+from ...models.default import UNNAMED
 from ...tools.browser.launch import find_chromium
 from ...tools.browser.launch.adapter import quiet_import
 from ...tools.loop import wait
@@ -122,11 +123,14 @@ async def _play(entrant: Entrant, trial: Trial, goal: str, session: BrowserSessi
     async with httpx.AsyncClient(event_hooks={"request": [traffic.sent], "response": [traffic.received]}) as client:
         timeout = int(entrant.settings.timeout) if "timeout" in entrant.settings.model_fields_set else None
         flash = entrant.mode.endswith("flash")
+        llm = ChatOpenAI(
+            model=model.model_name, base_url=address, api_key=model.root_client.api_key, http_client=client
+        )
+        if (model.profile or {}).get("reasoning_output"):  # its own list ends before the current models
+            llm.reasoning_models = [model.model_name]
         agent: Agent[Any, Any] = Agent(
             task=f"{goal}\nData: {json.dumps(dict(trial.data), ensure_ascii=False)}" if trial.data else goal,
-            llm=ChatOpenAI(
-                model=model.model_name, base_url=address, api_key=model.root_client.api_key, http_client=client
-            ),
+            llm=llm,
             browser_session=session,
             sensitive_data={**trial.secrets} or None,
             available_file_paths=[str(path) for path in trial.uploads],
@@ -158,7 +162,7 @@ async def _play(entrant: Entrant, trial: Trial, goal: str, session: BrowserSessi
         steps=len(actions),
         page_loads=len(documents) - (trial.url is None),  # a blank start page is no load
         seconds=seconds,
-        usage=traffic.usage(model.model_name, address),
+        usage=traffic.usage(UNNAMED if UNNAMED in (model.metadata or {}) else model.model_name, address),
         characters=traffic.characters,
     )
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import httpx
 
-from ...models.chat.prices import cost_of
+from ...models.chat.prices import Tokens, cost_of
 from ...state import Usage
 
 
@@ -24,7 +24,7 @@ class Traffic:
         self.characters = 0
         self.refusal = ""  # of the key or the model's name
         self._requests = 0
-        self._tokens: list[tuple[int, int, int]] = []
+        self._tokens: list[Tokens] = []
 
     async def sent(self, request: httpx.Request) -> None:
         self._requests += 1
@@ -36,13 +36,14 @@ class Traffic:
         with suppress(ValueError, KeyError, TypeError):
             used: dict[str, Any] = json.loads(await response.aread())["usage"]
             details: dict[str, Any] = used.get("prompt_tokens_details") or {}
-            self._tokens.append((used["prompt_tokens"], used["completion_tokens"], details.get("cached_tokens") or 0))
+            read, written = details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0
+            self._tokens.append(Tokens(used["prompt_tokens"], used["completion_tokens"], read, written))
 
     def usage(self, model: str, address: str) -> Usage:
         costs = [cost_of(model, address, *tokens) for tokens in self._tokens]
         return Usage(
             requests=self._requests,
-            input_tokens=sum(tokens[0] for tokens in self._tokens),
-            output_tokens=sum(tokens[1] for tokens in self._tokens),
+            input_tokens=sum(tokens.sent for tokens in self._tokens),
+            output_tokens=sum(tokens.received for tokens in self._tokens),
             cost=None if None in costs else sum(cost or 0 for cost in costs),
         )

@@ -13,6 +13,7 @@ from .endpoint import Endpoint
 from .exchange import Caller, Completion, Exchange, Question
 from .providers import Models, models_by_role
 from .threads import Slots, in_background
+from .wrappers import unwrap
 
 T = TypeVar("T")
 Item = TypeVar("Item")
@@ -24,52 +25,50 @@ class Client:
     def __init__(self, models: Models) -> None:
         by_role = models_by_role(models)
         distinct = {id(model): model for model in by_role.values()}
-        endpoints = {key: Endpoint(model) for key, model in distinct.items()}
-        self._endpoints = {role: endpoints[id(model)] for role, model in by_role.items()}
+        chains = {key: [Endpoint(each) for each in unwrap(model)] for key, model in distinct.items()}
+        self._chains = {role: chains[id(model)] for role, model in by_role.items()}  # a model, then its fallbacks
         self._slots = Slots()
 
     def model_name(self, role: str) -> str:
-        return self._endpoints[role].name
+        return self._chains[role][0].name
 
     def sees_images(self, role: str) -> bool:
-        return "images" not in self._endpoints[role].refused
+        return "images" not in self._chains[role][0].refused
 
     def ask(self, question: Question[T], caller: Caller) -> T:
         return self.sample(question, caller, 1)[0]
 
     def sample(self, question: Question[T], caller: Caller, count: int) -> list[T]:
         """At least one answer and at most `count`. A sample that stays unusable is left out."""
-        varied = count > 1
-        answers = self._first_answers(question, caller, count)
-        missing = count - len(answers)
-        sizes = [1] * missing if "n" in self._endpoints[question.role].refused or not missing else [missing]
-        batches = [(self._exchange(question, caller), size) for size in sizes]
+        first = self._exchange(question, caller, count)
+        answers = self._first_answers(first, question, count)
+        missing, most = count - len(answers), first.samples_at_once
+        batches = [(self._exchange(question, caller, count), min(most, left)) for left in range(missing, 0, -most)]
 
         def more(batch: tuple[Exchange[T], int]) -> list[T]:
             exchange, size = batch
             with suppress(ModelError):
-                return _read(question, exchange.complete(size, varied=varied))[0]
+                return _read(question, exchange.complete(size))[0]
             return []
 
         return answers + [answer for batch in self.each([question.role], more, batches) for answer in batch]
 
     def each(self, roles: Sequence[str], work: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
         """Concurrently, in the caller's context. A model that is yet to answer gets one request first."""
-        alone = len(items) == 1 or not all(self._endpoints[role].answered for role in roles)
+        alone = len(items) == 1 or not all(any(each.answered for each in self._chains[role]) for role in roles)
         done = [work(item) for item in items[:1]] if alone else []
         futures = [in_background(partial(work, item)) for item in items[len(done) :]]
         wait(futures)  # also after one has failed, so that every request is counted
         return done + [future.result() for future in futures]
 
-    def _exchange(self, question: Question[T], caller: Caller) -> Exchange[T]:
-        return Exchange(self._endpoints[question.role], self._slots, question, caller)
+    def _exchange(self, question: Question[T], caller: Caller, count: int) -> Exchange[T]:
+        return Exchange(self._chains[question.role], self._slots, question, caller, count)
 
-    def _first_answers(self, question: Question[T], caller: Caller, count: int) -> list[T]:
-        exchange = self._exchange(question, caller)
+    def _first_answers(self, exchange: Exchange[T], question: Question[T], count: int) -> list[T]:
         correction: list[BaseMessage] = []
         problem = ""
         for _ in range(_READINGS):
-            completions = exchange.complete(count, varied=count > 1, correction=correction)
+            completions = exchange.complete(count, correction)
             answers, problem = _read(question, completions)
             if answers:
                 return answers
@@ -81,7 +80,7 @@ class Client:
                     f"That reply cannot be used: {problem}. Give the whole reply again, in the form asked for."
                 ),
             ]
-        model = self.model_name(question.role)
+        model = exchange.model_name
         raise UnusableReply(f"{model} gave no usable {question.role} reply in {exchange.requests} requests: {problem}.")
 
 

@@ -2,32 +2,43 @@
 
 import json
 import random
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage, SystemMessage
 from pydantic import BaseModel
 
-from ...errors import ModelError, SetupError
+from ...errors import ModelError, SetupError, UnusableReply
 from ...settings import Settings
 from ...state import ModelCall
 from ..reasoner import Meter
-from .endpoint import Endpoint, ModelRequest, count_images, culprit_of
+from .dialects import ModelRequest
+from .endings import is_cut_off, refusal_of
+from .endpoint import Endpoint, count_images, culprit_of, has_turn_cap
 from .failures import Failure, Kind, classify
 from .parsing import strict_schema, without_thinking
-from .prices import cost_of
+from .prices import Tokens, tokens_of
 from .threads import Slots, in_background, linger
 
 T = TypeVar("T")
 
 MAX_REQUESTS = 8
-_TRIES: dict[Kind, int] = {"busy": MAX_REQUESTS, "broken": 5, "unreachable": 4, "timeout": 3}
+_TRIES: dict[Kind, int] = {
+    "busy": MAX_REQUESTS,
+    "overloaded": MAX_REQUESTS,
+    "broken": 5,
+    "unreachable": 4,
+    "timeout": 3,
+}
 _LONGEST_WAIT = 120
 _CHARACTERS_PER_TOKEN = 4
 _CHARACTERS_PER_IMAGE = 4_000
+_SAMPLE_LIMIT = re.compile(r"(?:<=|at most|less than or equal to) ?(\d+)")
 _NOTICES = {
+    "cache": "takes no cache marks, so caching is left to the provider",
     "images": "takes no images, so it works from the page's text alone",
     "n": "gives one sample at a time, so samples are asked for separately",
     "response_format": "takes no JSON schema, so the prompt alone describes the reply",
@@ -72,40 +83,68 @@ class Completion:
 
 
 class Exchange(Generic[T]):
-    def __init__(self, endpoint: Endpoint, slots: Slots, question: Question[T], caller: Caller) -> None:
-        self._endpoint, self._slots, self._question = endpoint, slots, question
+    def __init__(
+        self, chain: Sequence[Endpoint], slots: Slots, question: Question[T], caller: Caller, count: int
+    ) -> None:
+        """`count` is the number of samples that the question needs in all, from this exchange and others."""
+        self._slots, self._question, self._count = slots, question, count
         self._settings, self._meter = caller.settings, caller.meter
+        self._chain, self._endpoint = list(chain), chain[0]
         self._failures: list[Kind] = []
-        self._suspects: set[str] = set()  # left out for now; remembered only if the request then succeeds
-        self._known_faults = len(endpoint.faults)
+        # Left out for now; remembered only if the request then succeeds.
+        self._suspects_of = {endpoint: set[str]() for endpoint in chain}
+        self._known_faults = len(chain[-1].faults)
         self.requests = 0
 
     @property
     def spent(self) -> bool:
         return self.requests >= MAX_REQUESTS
 
-    def complete(self, samples: int, *, varied: bool, correction: Sequence[BaseMessage] = ()) -> list[Completion]:
+    @property
+    def model_name(self) -> str:
+        return self._endpoint.name
+
+    @property
+    def samples_at_once(self) -> int:
+        return self._endpoint.samples_at_once(self._count, self._endpoint.refused | self._suspects)
+
+    @property
+    def _suspects(self) -> set[str]:
+        return self._suspects_of[self._endpoint]
+
+    def complete(self, samples: int, correction: Sequence[BaseMessage] = ()) -> list[Completion]:
         """At least one completion."""
         while True:
             with self._slots.take(self._settings.concurrency):
-                if len(self._endpoint.faults) > self._known_faults:  # met by another request while this one waited
-                    raise SetupError(self._endpoint.faults[-1])
+                faults = self._endpoint.faults if len(self._suspects_of) == 1 else []
+                if len(faults) > self._known_faults:  # met by another request while this one waited
+                    raise SetupError(faults[-1])
                 self._meter.check()
-                request = self._request(samples, varied, correction)
+                request = self._request(samples, correction)
                 outcome = self._send(request)
                 if isinstance(outcome, Failure) and (cause := self._setup_fault(outcome)):
+                    if self._fall_back(outcome):
+                        continue
                     self._endpoint.faults.append(cause)
                     raise SetupError(cause)
             if isinstance(outcome, Failure):
                 self._recover(request, outcome)
                 continue
             self._learn(request, outcome)
-            return [self._completion(reply) for reply in outcome[:samples]] or [Completion("")]
+            replies = [reply for reply in outcome[:samples] if not refusal_of(reply)]
+            if outcome and not replies:
+                raise self._declined(refusal_of(outcome[0]))
+            completions = [self._completion(reply) for reply in replies] or [Completion("")]
+            if not self._reasoned_past_the_cap(completions[0]):
+                return completions
 
-    def _request(self, samples: int, varied: bool, correction: Sequence[BaseMessage]) -> ModelRequest:
+    def _request(self, samples: int, correction: Sequence[BaseMessage]) -> ModelRequest:
         question, refused = self._question, self._endpoint.refused | self._suspects
+        samples = min(samples, self.samples_at_once)
+        if self._count > 1 and "n" in self._endpoint.refused:
+            self._notice("n")
         wanted: dict[str, Any] = {
-            "temperature": 1.0 if varied else 0.0,
+            "temperature": 1.0 if self._count > 1 else 0.0,
             "top_p": question.top_p,
             "n": samples if samples > 1 else None,
             "stop": list(question.stop) or None,
@@ -114,13 +153,27 @@ class Exchange(Generic[T]):
             schema = {"name": question.role, "strict": True, "schema": strict_schema(question.schema)}
             wanted["response_format"] = {"type": "json_schema", "json_schema": schema}
         parameters = self._endpoint.parameters(wanted, self._settings, refused)
+        messages = self._fitted("images" not in refused, correction)
+        takes_marks = self._endpoint.takes_cache_marks and "cache" not in refused
         return ModelRequest(
             role=question.role,
-            messages=self._fitted("images" not in refused, correction),
+            messages=messages,
             parameters=parameters,
             timeout=self._endpoint.timeout(self._settings),
             system="system" not in refused,
+            cached=self._lasting(messages[: len(messages) - len(correction)]) if takes_marks else None,
         )
+
+    def _lasting(self, prompt: Sequence[BaseMessage]) -> list[int]:
+        """The messages that end a prefix which a later request repeats. Writing any other to a cache only costs."""
+        last = len(prompt) - 1
+        ends = {0} if last else set[int]()
+        if self.samples_at_once < self._count:
+            ends.add(last)
+        if not (isinstance(prompt[0], SystemMessage) or self._settings.turn_window or self._endpoint.room):
+            # A conversation only grows, but for its last message. The older mark is read, and the newer written.
+            ends |= {index for index in (last - 4, last - 2) if index > 0}
+        return sorted(ends)
 
     def _fitted(self, images: bool, correction: Sequence[BaseMessage]) -> list[BaseMessage]:
         room, scale = self._endpoint.room, 1.0
@@ -153,26 +206,20 @@ class Exchange(Generic[T]):
     def _call(self, request: ModelRequest, replies: Sequence[AIMessage], seconds: float) -> ModelCall:
         schema = request.parameters.get("response_format")
         characters = sum(len(message.text) for message in request.messages) + (len(json.dumps(schema)) if schema else 0)
-        sent = received = cached = 0
+        tokens = Tokens()
         if replies and (usage := replies[0].usage_metadata) and usage["total_tokens"]:  # each repeats the whole usage
-            sent, received = usage["input_tokens"], usage["output_tokens"]
-            cached = usage.get("input_token_details", {}).get("cache_read", 0)
+            tokens = tokens_of(usage)
         elif replies:  # estimated, so that budgets hold on a server that reports nothing
-            sent = _size(request.messages) // _CHARACTERS_PER_TOKEN
-            received = sum(len(reply.text) for reply in replies) // _CHARACTERS_PER_TOKEN
-        # A deployment's name says nothing of its price; the reply names the model behind it.
-        about = replies[0].response_metadata if replies else {}
-        provider = self._endpoint.address or str(about.get("model_provider", ""))
-        names = (self._endpoint.name, str(about.get("model_name")))
-        costs = (cost_of(name, provider, sent, received, cached) for name in names)
+            received = sum(len(reply.text) for reply in replies)
+            tokens = Tokens(_size(request.messages) // _CHARACTERS_PER_TOKEN, received // _CHARACTERS_PER_TOKEN)
         return ModelCall(
             role=request.role,
             model=self._endpoint.name,
             samples=len(replies),
-            input_tokens=sent,
-            output_tokens=received,
+            input_tokens=tokens.sent,
+            output_tokens=tokens.received,
             characters=characters,
-            cost=next((cost for cost in costs if cost is not None), None) if replies else 0.0,
+            cost=self._endpoint.cost(tokens, replies[0].response_metadata) if replies else 0.0,
             seconds=seconds,
         )
 
@@ -180,8 +227,20 @@ class Exchange(Generic[T]):
         text = without_thinking(reply.text.encode(errors="replace").decode())
         for word in self._question.stop:  # not every server stops there
             text = text.partition(word)[0]
-        reasons = {str(reply.response_metadata.get(key)).lower() for key in ("finish_reason", "stop_reason")}
-        return Completion(text.strip(), cut_off=bool(reasons & {"length", "max_tokens"}))
+        return Completion(text.strip(), cut_off=is_cut_off(reply))
+
+    def _reasoned_past_the_cap(self, completion: Completion) -> bool:
+        """Whether a model with no profile has just shown that it reasons, and so must be asked without the cap."""
+        if completion.text or not completion.cut_off or self._endpoint.reasons or not has_turn_cap(self._settings):
+            return False
+        self._endpoint.reasons = True
+        self._meter.notice(f"{self._endpoint.name} spent a turn's whole output cap on reasoning, so the cap is lifted.")
+        return not self.spent
+
+    def _declined(self, reason: str) -> UnusableReply:
+        """Asking again would cost as much and end alike."""
+        said = " ".join(self._endpoint.without_keys(reason).split())[:300].rstrip(".")
+        return UnusableReply(f"{self._endpoint.name} refused the {self._question.role}'s request: {said}.")
 
     def _learn(self, request: ModelRequest, replies: Sequence[AIMessage]) -> None:
         asked = request.parameters.get("n", 1)
@@ -190,6 +249,8 @@ class Exchange(Generic[T]):
         cap, usage = request.parameters.get("max_tokens"), replies[0].usage_metadata if replies else None
         if cap and usage and usage["output_tokens"] > 2 * cap * asked and self._settings.output_cap_field == "auto":
             self._suspects.add("max_tokens")
+        if usage:
+            self._endpoint.learn_caching(tokens_of(usage))
         for name in self._suspects:
             self._endpoint.refuse(name)
             self._notice(name)
@@ -208,6 +269,7 @@ class Exchange(Generic[T]):
         why = "check the key and its permissions" if "key" in failure.wording else self._said(failure)  # no echo
         return {
             "key": f"{provider} refused the API key for {name}: {why}.",
+            "access": f"{provider} denies access to {name}: {self._said(failure)}.",
             "model": f"{provider} has no model {name!r}: check the model's name and the base URL.",
             "quota": f"The quota for {name} is spent: {self._said(failure)}.",
         }.get(failure.kind)
@@ -216,12 +278,15 @@ class Exchange(Generic[T]):
         """Returns when another request is worth sending."""
         endpoint = self._endpoint
         self._meter.check()
-        if not self.spent and (self._adapt(request, failure) or self._wait(failure)):
+        if not self.spent and (self._adapt(request, failure) or self._fall_back(failure) or self._wait(failure)):
             return
+        if failure.kind == "blocked":
+            raise self._declined(failure.message)
         cause = {
             "overflow": "has too small a context for the prompt",
             "rejected": "rejected the request",
             "busy": "is rate-limited",
+            "overloaded": "is overloaded",
             "timeout": f"did not answer within {request.timeout:g} s",
             "unreachable": f"cannot be reached at {endpoint.address or 'its provider'}",
         }.get(failure.kind, "keeps failing")
@@ -236,9 +301,25 @@ class Exchange(Generic[T]):
             return size > least
         if failure.kind in ("rejected", "broken"):
             culprit = culprit_of(request, failure, self._settings, self._endpoint.refused | self._suspects)
-            self._suspects |= {culprit} if culprit else set()
+            limit = _SAMPLE_LIMIT.search(failure.wording) if culprit == "n" else None
+            if limit and 1 < int(limit[1]) < request.parameters["n"]:
+                self._endpoint.most_samples = int(limit[1])
+            elif culprit:
+                self._suspects.add(culprit)
             return culprit is not None
         return False
+
+    def _fall_back(self, failure: Failure) -> bool:
+        """Turns to the next model, if there is one. A model that waiting cannot help is not asked again."""
+        failed = self._endpoint
+        later = self._chain[self._chain.index(failed) + 1 :]
+        if self.spent or not later or not issubclass(failure.error_class, failed.yields_on):
+            return False
+        if failure.kind not in _TRIES:
+            self._chain.remove(failed)
+        self._endpoint = later[0]
+        self._meter.notice(f"{failed.name} failed ({failure.kind}), so its fallback {later[0].name} is asked.")
+        return True
 
     def _wait(self, failure: Failure) -> bool:
         self._failures.append(failure.kind)
@@ -247,6 +328,7 @@ class Exchange(Generic[T]):
         if tries >= _TRIES.get(failure.kind, 0) or delay > _LONGEST_WAIT:
             return False
         linger(delay, self._meter)
+        self._endpoint = self._chain[0]
         return True
 
 

@@ -1,20 +1,39 @@
 """What a provider's error means. Providers disagree on codes and classes, so their wording counts too."""
 
+import json
 import re
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal, cast
 
-Kind = Literal["key", "model", "quota", "overflow", "rejected", "busy", "timeout", "unreachable", "broken"]
+Kind = Literal[
+    "key",
+    "access",
+    "model",
+    "quota",
+    "blocked",
+    "overflow",
+    "rejected",
+    "busy",
+    "overloaded",
+    "timeout",
+    "unreachable",
+    "broken",
+]
 
 _OVERFLOW = re.compile(
     r"context[_ ](length|size|window)|contextoverflow|(prompt|input|request) (is )?too (long|large)"
     r"|input token count|maximum (model|prompt) length|too many (input )?tokens(?!.*wait)|reduce the length"
 )
 _SPENT = re.compile(r"insufficient[_ ](quota|credits|balance|funds)|credit balance|billing_hard_limit")
-_BAD_KEY = re.compile(r"(invalid|incorrect|missing)[_ ](x-)?api[_ -]key|api[_ ]key[_ ](not valid|invalid)|authenticat")
+_BAD_KEY = re.compile(
+    r"(invalid|incorrect|missing)[_ ](x-)?api[_ -]key|api[_ ]key[_ ](not valid|invalid)|authenticat"
+    r"|security token"
+)
+_BLOCKED = re.compile(r"content[_ ](filter|policy|management policy)|moderation|was flagged|invalid_prompt")
 _NO_MODEL = re.compile(
     r"model_?not_?found|deploymentnotfound|(unknown|invalid|no such|not a valid) model"
     r"|model\W+\S+ (was |is )?(does not exist|not found)"
@@ -27,26 +46,50 @@ class Failure:
     kind: Kind
     message: str  # the provider's, on one line
     wording: str  # the message with its code and parameter, in lower case
+    error_class: type[Exception]
     retry_after: float | None = None
 
 
-def classify(error: Exception) -> Failure:
+def classify(raised: Exception) -> Failure:
+    # LangChain's Google and AWS packages raise errors of their own, and the status stays with the cause.
+    cause = raised.__cause__
+    error = cause if isinstance(cause, Exception) and not _status(raised) and _status(cause) else raised
     body = _body(error)
     message = " ".join(str(body.get("message") or error).split()) or type(error).__name__
     wording = " ".join([message, *(str(body.get(key) or "") for key in ("code", "type", "param", "metadata"))]).lower()
-    classes = " ".join(kind.__name__ for kind in type(error).__mro__).lower()
-    codes = (getattr(error, "status_code", None), body.get("code"), getattr(error, "code", None))
-    status = next((int(str(code)) for code in codes if re.fullmatch(r"[45]\d\d", str(code))), None)
+    classes = " ".join(kind.__name__ for kind in (*type(raised).__mro__, *type(error).__mro__)).lower()
     delay = _retry_after(error, f"{wording} {body}".lower())
-    return Failure(_kind(status, f"{wording} {classes}", classes, delay), message, wording, delay)
+    return Failure(_kind(_status(error), f"{wording} {classes}", classes, delay), message, wording, type(raised), delay)
+
+
+def _status(error: Exception) -> int | None:
+    aws: dict[str, Any] = _aws_response(error).get("ResponseMetadata", {})
+    codes = (
+        getattr(error, "status_code", None),
+        aws.get("HTTPStatusCode"),
+        _body(error).get("code"),
+        getattr(error, "code", None),
+    )
+    return next((int(str(code)) for code in codes if re.fullmatch(r"[45]\d\d", str(code))), None)
+
+
+def _aws_response(error: Exception) -> dict[str, Any]:
+    response = getattr(error, "response", None)
+    return cast(dict[str, Any], response) if isinstance(response, dict) else {}
 
 
 def _kind(status: int | None, wording: str, classes: str, delay: float | None) -> Kind:
     # Gemini words its limit per minute as a quota, but then says how long to wait.
     if status == 402 or _SPENT.search(wording) or ("exceeded your current quota" in wording and delay is None):
         return "quota"
-    if status in (401, 403) or (status in (400, None) and _BAD_KEY.search(wording)):
+    if (status in (400, 403) and _BLOCKED.search(wording)) or "content filter being triggered" in wording:
+        return "blocked"
+    if status == 401 or (status in (400, 403, None) and _BAD_KEY.search(wording)):
         return "key"
+    if status == 403:
+        return "access"
+    if "throttling" in wording:  # Bedrock's speaks of too many tokens
+        return "busy"
     if status == 413 or _OVERFLOW.search(wording):
         return "overflow"
     if "image" in wording and "support" in wording:  # a 404 from OpenRouter, a 500 from llama.cpp
@@ -55,6 +98,8 @@ def _kind(status: int | None, wording: str, classes: str, delay: float | None) -
         return "model"
     if status == 429 or re.search(r"rate[_ ]?limit", wording):
         return "busy"
+    if status == 529 or re.search(r"overloaded|high demand", wording):
+        return "overloaded"
     if status == 408 or "timeout" in classes:
         return "timeout"
     if "connect" in classes:
@@ -66,7 +111,12 @@ def _kind(status: int | None, wording: str, classes: str, delay: float | None) -
 
 def _body(error: Exception) -> Mapping[str, Any]:
     """The error object. LangChain raises one that came inside a 200 as the argument of a ValueError."""
-    body: Any = getattr(error, "body", None) or next(iter(error.args), None)
+    if aws := _aws_response(error).get("Error"):
+        return {"message": aws.get("Message"), "code": aws.get("Code")}
+    body: Any = getattr(error, "body", None) or getattr(error, "details", None) or next(iter(error.args), None)
+    if isinstance(body, str) and hasattr(error, "body"):  # OpenRouter's SDK leaves it unparsed
+        with suppress(ValueError):
+            body = json.loads(body)
     if isinstance(body, list) and body:
         body = cast(Any, body[0])
     if not isinstance(body, dict):

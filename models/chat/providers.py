@@ -10,7 +10,7 @@ from langchain_core.runnables import Runnable
 from pydantic import SecretStr
 
 from ...errors import SetupError
-from ..default import DEFAULT_CHAT_MODEL
+from ..default import DEFAULT_CHAT_MODEL, UNNAMED
 
 Model = str | LanguageModelLike
 Models = Model | Mapping[str, Model]
@@ -59,6 +59,11 @@ def chat_model(name: str, base_url: str | None = None) -> BaseChatModel:
     if not name or (colon and not model):
         raise SetupError(f"The model name {name!r} is incomplete: give one such as openai:{DEFAULT_CHAT_MODEL}.")
     address = base_url or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
+    if name == UNNAMED:
+        default = _openai(DEFAULT_CHAT_MODEL, address)
+        if not address or _host(address) == "api.openai.com":
+            return default
+        return default.model_copy(update={"profile": {}, "metadata": {UNNAMED: True}})
     if not colon or provider == "ft":  # OpenAI's fine-tuned models
         return _openai(name, address)
     if provider == "openai":

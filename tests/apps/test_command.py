@@ -21,7 +21,9 @@ def bench(capfd, tmp_path, monkeypatch):
 
     def run(model, *flags):
         out = tmp_path / "out"
-        ran = sira_here(capfd, "bench", "apps", "--model", "gpt-4o", "--base-url", model.url, "--out", out, *flags)
+        ran = sira_here(
+            capfd, "bench", "apps", "--model", "gpt-6.1-terra", "--base-url", model.url, "--out", out, *flags
+        )
         assert ran.code == 0, ran.err
         assert not list(tmp_path.glob("sira-redmine-*"))
         assert not any(REDMINE.password in request.text for request in model.requests)

@@ -19,7 +19,7 @@ def test_each_kind_is_a_pair_and_each_task_is_warmed_by_its_twin():
     tasks = {task.id: task for task in apps.load(None, None).tasks}
     assert len(tasks) >= 30
     assert set(Counter(task.family for task in tasks.values()).values()) == {2}
-    for shift in plan_shifts(Experiment(suite="apps", model="gpt-4o", warm=True), list(tasks), ()):
+    for shift in plan_shifts(Experiment(suite="apps", model="gpt-6.1-terra", warm=True), list(tasks), ()):
         assert [tasks[name].family for name in shift.tasks] == [tasks[name].family for name in shift.warm_up]
 
 

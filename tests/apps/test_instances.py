@@ -38,7 +38,7 @@ def alive(process):
 
 def test_a_missing_app_is_one_line_with_its_command_before_anything_starts(tmp_path, home, monkeypatch, capfd):
     monkeypatch.setenv("SIRA_APPS", str(tmp_path))
-    ran = sira_here(capfd, "bench", "apps", "--split", "mlflow", "--model", "gpt-4o")
+    ran = sira_here(capfd, "bench", "apps", "--split", "mlflow", "--model", "gpt-6.1-terra")
     assert ran.code == 2
     (line,) = ran.err.splitlines()
     assert line.endswith("-m sira.bench.apps install mlflow")

@@ -21,7 +21,7 @@ from support.chores import chore
 from support.forum import arena_task, open_forum
 from support.model import FakeModel, chain, click, do, fill, finish
 
-SCRIPTED = ("--model", "gpt-4o", "--base-url")
+SCRIPTED = ("--model", "gpt-6.1-terra", "--base-url")
 
 
 def miniwob_policy(request):
@@ -189,7 +189,7 @@ def test_a_task_that_crashes_is_a_failed_episode(tmp_path):
         ("miniwob --limit 0", "at least 1"),
         ("miniwob --workers 0", "at least 1"),
         ("miniwob --set dept=2", "did you mean 'depth'"),
-        ("miniwob --model gpt-4o", "needs a key"),
+        ("miniwob --model gpt-6.1-terra", "needs a key"),
         ("app --limit 1 --warm", "at least two tasks"),
         ("app --data .", "takes no --data"),
         ("app --out {file}", "Cannot write"),

@@ -57,7 +57,7 @@ def test_a_spent_budget_sends_nothing_more():
     assert len(model.requests) == 2
 
 
-@pytest.mark.parametrize(("name", "cost"), [("gpt-4o", 0.0035), ("llama3:8b", None), ("gpt-oss-20b", None)])
+@pytest.mark.parametrize(("name", "cost"), [("gpt-6.1-terra", 0.0015), ("llama3:8b", None), ("gpt-oss-20b", None)])
 def test_usage_is_counted_once_and_an_unknown_price_is_none(name, cost):
     usage = {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100}
     now = situation(settings={"proposals": 3})
@@ -90,7 +90,12 @@ def test_any_langchain_model_serves():
 
 @pytest.mark.parametrize(
     ("name", "sent"),
-    [("openai:gpt-4o", "gpt-4o"), ("qwen3", "qwen3"), ("llama3:8b", "llama3:8b"), ("deepseek:7b", "deepseek:7b")],
+    [
+        ("openai:gpt-6.1-terra", "gpt-6.1-terra"),
+        ("qwen3", "qwen3"),
+        ("llama3:8b", "llama3:8b"),
+        ("deepseek:7b", "deepseek:7b"),
+    ],
 )
 def test_a_local_server_needs_no_key(name, sent, monkeypatch):
     with FakeModel() as model:
@@ -102,7 +107,7 @@ def test_a_local_server_needs_no_key(name, sent, monkeypatch):
 @pytest.mark.parametrize(
     ("build", "cause"),
     [
-        (lambda: chat_model("gpt-4o"), "set OPENAI_API_KEY"),
+        (lambda: chat_model("gpt-6.1-terra"), "set OPENAI_API_KEY"),
         (lambda: chat_model("openai:"), "incomplete"),
         (lambda: chat_model("qwen3", "localhost:11434"), "not a web address"),
         (lambda: chat_model("llama3:8b"), "give its server's base URL"),

@@ -8,6 +8,7 @@ import pytest
 
 from sira.errors import BudgetSpent, ModelError, SetupError, UnusableReply
 from sira.models.chat import ChatReasoner, exchange, threads
+from sira.models.default import DEFAULT_CHAT_MODEL
 from support.model import FakeModel, Raw, Samples, error, intents
 from support.situation import page, situation
 
@@ -33,8 +34,8 @@ def waits(monkeypatch):
     return waited
 
 
-def proposed(model, now=None, **options):
-    return str(ChatReasoner(model.chat(**options)).propose(now or situation()).candidates[0].commands[0])
+def proposed(server, now=None, **options):
+    return str(ChatReasoner(server.chat(**options)).propose(now or situation()).candidates[0].commands[0])
 
 
 @pytest.mark.parametrize(
@@ -150,14 +151,14 @@ def test_the_output_cap_holds_under_either_name(settings, options):
         return error(400, message) if "max_tokens" in request.body else None
 
     with FakeModel(before) as model:
-        proposed(model, situation(settings=settings), **options)
+        proposed(model, situation(settings=settings), model="local", **options)
     assert [caps(request) for request in model.requests] == [{"max_tokens": 99}, {"max_completion_tokens": 99}]
 
 
 def test_a_cap_that_is_ignored_changes_its_name():
     now = situation(settings={"output_cap": 5})
     with FakeModel() as model:
-        reasoner = ChatReasoner(model.chat())
+        reasoner = ChatReasoner(model.chat("local"))
         reasoner.propose(now)
         reasoner.propose(now)
     assert [caps(request) for request in model.requests] == [{"max_tokens": 5}, {"max_completion_tokens": 5}]
@@ -215,7 +216,7 @@ def test_waiting_ends_with_the_runs_time(server):
 def test_a_passing_fault_is_retried_and_a_lasting_one_is_named(fault, waits):
     with FakeModel(policy=[fault, BUY, fault]) as model:
         assert proposed(model) == "click(ref=2)"
-        with pytest.raises(ModelError, match="gpt-4o keeps failing"):
+        with pytest.raises(ModelError, match=f"{DEFAULT_CHAT_MODEL} keeps failing"):
             proposed(model)
     assert len(model.requests) == 2 + 5
     assert waits[1:] == sorted(waits[1:])
@@ -243,8 +244,8 @@ def test_a_server_that_is_down_is_named(waits):
     [
         (error(401, "Incorrect API key provided: test-key", "invalid_api_key"), "refused the API key"),
         (error(400, "API key not valid. Please pass a valid API key."), "refused the API key"),
-        (error(404, "The model `gpt-4o` does not exist", "model_not_found"), "no model 'gpt-4o'"),
-        (error(400, "gpt-4o is not a valid model ID"), "no model 'gpt-4o'"),
+        (error(404, "The model `x` does not exist", "model_not_found"), f"no model '{DEFAULT_CHAT_MODEL}'"),
+        (error(400, "x is not a valid model ID"), f"no model '{DEFAULT_CHAT_MODEL}'"),
         (error(429, "You exceeded your current quota, test-key", "insufficient_quota"), "quota .* is spent"),
         (Raw(body={"error": {"message": "Insufficient credits", "code": 402}}), "quota .* is spent"),
     ],

@@ -93,7 +93,7 @@ def test_page_text_cannot_steer_the_terminal(site, capfd):
         (["run", "Go", "--url", "URL", "--set", "speed=9"], "Unknown setting"),
         (["run", "Go", "--url", "URL", "--set", "depth"], "KEY=VALUE"),
         (["run", "Go", "--url", "URL", "--max-steps", "0"], "max_steps"),
-        (["run", "Go", "--url", "URL", "--model", "gpt-4o"], "OPENAI_API_KEY"),
+        (["run", "Go", "--url", "URL", "--model", "gpt-6.1-terra"], "OPENAI_API_KEY"),
         (["run", "Go", "--url", "URL", "--secret", "NOT_SET"], "NOT_SET"),
         (["run", "Go", "--url", "URL", "--knowledge", "missing.txt"], "missing.txt"),
         (["run", "Go", "--url", "URL", "--schema", "missing.json"], "missing.json"),

@@ -33,7 +33,9 @@ def host_model(request):
         return f"The tool said: {last['content']}"
     function = {"name": "browse", "arguments": json.dumps({"goal": last["content"]})}
     message = {"role": "assistant", "tool_calls": [{"id": "1", "type": "function", "function": function}]}
-    return Raw(body={"model": "gpt-4o", "choices": [{"index": 0, "message": message, "finish_reason": "tool_calls"}]})
+    return Raw(
+        body={"model": "gpt-6.1-terra", "choices": [{"index": 0, "message": message, "finish_reason": "tool_calls"}]}
+    )
 
 
 def test_as_a_node_it_adds_one_message_and_the_host_sees_its_model_calls(site):
@@ -43,7 +45,7 @@ def test_as_a_node_it_adds_one_message_and_the_host_sees_its_model_calls(site):
         host = host_graph(create_sira(model.chat(), Browser(site.url()), checkpointer=InMemorySaver()))
         out = host.invoke({"messages": [("user", "When is it open?")]}, {"callbacks": [usage]})
     assert [message.text for message in out["messages"]] == ["When is it open?", "From nine."]
-    assert usage.usage_metadata["gpt-4o"]["input_tokens"] == sum(each.characters // 4 for each in model.requests)
+    assert usage.usage_metadata["gpt-6.1-terra"]["input_tokens"] == sum(each.characters // 4 for each in model.requests)
 
 
 @pytest.mark.parametrize("embedding", ["node", "tool"])

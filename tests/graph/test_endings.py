@@ -11,7 +11,7 @@ from support.model import FakeModel, chain, click, do, fill, finish, plan
 from support.site import Reply
 
 
-def run(site, policy, *, model_name="gpt-4o", roles=None, **options):
+def run(site, policy, *, model_name="gpt-6.1-terra", roles=None, **options):
     with FakeModel(policy=policy, **roles or {}) as model:
         agent = create_sira(model.chat(model_name), Browser(site.url()), **options)
         return agent.invoke({"messages": "Do the task"})["result"], model
@@ -125,9 +125,9 @@ def test_a_quote_may_differ_in_form_but_not_in_value(quote, found):
 @pytest.mark.parametrize(
     ("settings", "model_name", "outcome", "reason"),
     [
-        ({"max_steps": 2}, "gpt-4o", "max_steps", "2 steps"),
-        ({"max_tokens": 10}, "gpt-4o", "budget", "10 tokens"),
-        ({"max_cost": 0.00001}, "gpt-4o", "budget", "cost limit"),
+        ({"max_steps": 2}, "gpt-6.1-terra", "max_steps", "2 steps"),
+        ({"max_tokens": 10}, "gpt-6.1-terra", "budget", "10 tokens"),
+        ({"max_cost": 0.00001}, "gpt-6.1-terra", "budget", "cost limit"),
         ({"max_cost": 5}, "home-made", "budget", "price is unknown"),
     ],
 )

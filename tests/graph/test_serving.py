@@ -92,7 +92,7 @@ def test_a_tools_url_and_data_are_used_but_move_no_secret_and_leave_no_allow_lis
         }
         message = {"role": "assistant", "tool_calls": [{"id": "1", "type": "function", "function": function}]}
         done = request.body["messages"][-1]["role"] == "tool"
-        return "Done." if done else Raw(body={"model": "gpt-4o", "choices": [{"index": 0, "message": message}]})
+        return "Done." if done else Raw(body={"model": "gpt-6.1-terra", "choices": [{"index": 0, "message": message}]})
 
     model.before = host
     with Site({"/": LOGIN}) as other:
@@ -142,7 +142,7 @@ from sira import Context, create_sira
 database, model, url = sys.argv[1:]
 with PostgresSaver.from_conn_string(database) as saver, PostgresStore.from_conn_string(database) as store:
     saver.setup(), store.setup()
-    agent = create_sira(ChatOpenAI(model="gpt-4o", base_url=model, api_key="k"), checkpointer=saver, store=store)
+    agent = create_sira(ChatOpenAI(model="gpt-6.1-terra", base_url=model, api_key="k"), checkpointer=saver, store=store)
     task, context = ({"messages": "Order"}, Context(start_url=url)) if url else (Command(resume=True), None)
     print(agent.invoke(task, {"configurable": {"thread_id": "t"}}, context=context)["result"].model_dump_json())
 """

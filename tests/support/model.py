@@ -18,6 +18,7 @@ import threading
 import time
 
 from sira.models.chat.briefing import PROMPTS
+from sira.models.default import DEFAULT_CHAT_MODEL
 from support.model_replies import (
     Command,
     Raw,
@@ -71,6 +72,10 @@ _CONTROL = re.compile(r'\[(\d+) (\w+(?: "(.*?)")?.*?)\]')
 class Request:
     def __init__(self, hit):
         self.body, self.headers = json.loads(hit.body), hit.headers
+        for message in self.body["messages"]:  # a cache mark turns a message's text into a list of one part
+            match message.get("content"):
+                case [{"text": text, "prompt_cache_breakpoint": _}]:
+                    message["content"] = text
         contents = [message.get("content") or "" for message in self.body["messages"]]
         parts = [part for each in contents for part in ([{"text": each}] if isinstance(each, str) else each)]
         self.text = "\n".join(part["text"] for part in parts if "text" in part)
@@ -167,7 +172,7 @@ class FakeModel:
         self._site = Site({"/v1/chat/completions": self._serve})
         self.url = self._site.url("/v1")
 
-    def chat(self, model="gpt-4o", **options):
+    def chat(self, model=DEFAULT_CHAT_MODEL, **options):
         from langchain_openai import ChatOpenAI
 
         return ChatOpenAI(model=model, base_url=self.url, **{"api_key": "test-key", **options})

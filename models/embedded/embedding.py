@@ -20,6 +20,7 @@ from rich.progress import BarColumn, DownloadColumn, Progress
 from ...errors import SetupError
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the thresholds were set with these very weights
 _WEIGHTS, _TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
 _DIMENSIONS = 384
 _MAX_TOKENS = 96
@@ -106,7 +107,7 @@ def _download(name: str, folder: Path) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "download.lock"):
             if not target.is_file():
-                _save(f"{hub}/{MODEL}/resolve/main/{name}", target)
+                _save(f"{hub}/{MODEL}/resolve/{REVISION}/{name}", target)
     except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
         cause = (str(error) or type(error).__name__).splitlines()[0].rstrip(".")
         raise SetupError(

@@ -3,7 +3,7 @@
 import pytest
 
 from sira.errors import SetupError
-from sira.models.embedded.embedding import MODEL, load_embedder, model_folder
+from sira.models.embedded.embedding import MODEL, REVISION, load_embedder, model_folder
 from support.site import Reply
 
 FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
@@ -14,7 +14,7 @@ def hub(site, tmp_path, monkeypatch):
     load_embedder()
     for name in FILES:
         file = (model_folder() / name).read_bytes()
-        site[f"/{MODEL}/resolve/main/{name}"] = Reply(file, headers={"Content-Type": "application/octet-stream"})
+        site[f"/{MODEL}/resolve/{REVISION}/{name}"] = Reply(file, headers={"Content-Type": "application/octet-stream"})
     monkeypatch.setenv("HF_ENDPOINT", site.origin)
     monkeypatch.setenv("SIRA_MODEL_DIR", str(tmp_path / "model"))
     monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
@@ -22,7 +22,7 @@ def hub(site, tmp_path, monkeypatch):
 
 
 def test_a_failed_download_is_one_line_and_the_next_fetches_only_what_is_missing(hub, capfd):
-    path = f"/{MODEL}/resolve/main/{FILES[1]}"
+    path = f"/{MODEL}/resolve/{REVISION}/{FILES[1]}"
     weights, hub[path] = hub.pages[path], Reply("Busy", 503)
     with pytest.raises(SetupError, match=r"^Cannot download the embedding model .*HTTP 503.*$"):
         load_embedder()
@@ -35,6 +35,6 @@ def test_a_failed_download_is_one_line_and_the_next_fetches_only_what_is_missing
 
 
 def test_a_damaged_copy_is_named(hub):
-    hub[f"/{MODEL}/resolve/main/{FILES[1]}"] = Reply(b"junk", headers={"Content-Type": "application/octet-stream"})
+    hub[f"/{MODEL}/resolve/{REVISION}/{FILES[1]}"] = Reply(b"junk", headers={"Content-Type": "application/octet-stream"})
     with pytest.raises(SetupError, match="is damaged"):
         load_embedder()

@@ -117,7 +117,7 @@ def _verdict(
     if not evidence:
         saw_only = " What a screenshot alone shows cannot be checked." if situation.images else ""
         return "unverified", f"The answer quotes nothing from a page.{saw_only}"
-    if not parts.settings.verify:
+    if not parts.verifies:
         return "success", "Its quotes are on pages that were observed."
     if (
         is_confirmed(situation.checklist, steps)

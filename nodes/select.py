@@ -23,6 +23,7 @@ def select(state: PlannerState, parts: Parts, run: Run) -> PlannerState:
     earlier, foresight = state.get("earlier", []), run.foresight
     choice = _with_free_prediction(choice, earlier, parts.settings, run.observation, foresight)
     weighed = _with_those_passed_over(replaced(tree, [choice]), earlier)
+    why = state.get("contested") or ("the choice was close" if earlier else None)
     run.log.emit(
         Planned(
             belief=belief_of(state, run),
@@ -30,7 +31,7 @@ def select(state: PlannerState, parts: Parts, run: Run) -> PlannerState:
             places=foresight.places()[:_PLACES_SHOWN],
             candidates=weighed,
             chosen=choice.id,
-            simulated=state.get("contested") or ("the choice was close" if earlier else None),
+            simulated=why if any(each.prediction for each in (*tree, *earlier)) else None,
         )
     )
     return {"choice": choice, "candidates": weighed, "session": run.session_id}

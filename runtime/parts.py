@@ -67,6 +67,10 @@ class Parts:
     def proposes_for_free(self) -> bool:
         return getattr(self.reasoner, "proposes_for_free", False)
 
+    @property
+    def verifies(self) -> bool:
+        return self.settings.verify or getattr(self.reasoner, "always_verifies", False)
+
     def predict(self, situation: Situation, candidates: Sequence[Candidate]) -> list[Prediction | None]:
         if self.predictor is None:
             return self.reasoner.predict(situation, candidates)

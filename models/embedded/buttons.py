@@ -90,7 +90,7 @@ def find_button(task: Task, page: Page, entered: Sequence[Value] = ()) -> Elemen
             continue
         does_it = is_asked(task, control) or ("buy" in task.acts and INTO_CART.match(control.name))
         names_it = is_button(control) and not acts_of(control.name) and _is_named_by(task, control)
-        around = f"{surroundings(control, page)}\n{_path_words(control)}"
+        around = surroundings(control, page)
         if (does_it or names_it) and is_about(task, around, entered):
             extra = len(set(terms(control.name)) - set(terms(task.text)))
             fit = coverage(task.subject, around) + coverage(task.subject, f"{control.name} {control.context}")
@@ -106,8 +106,3 @@ def find_button(task: Task, page: Page, entered: Sequence[Value] = ()) -> Elemen
 def _is_named_by(task: Task, control: Element) -> bool:
     """A switch such as "Dark mode" for "turn on dark mode"."""
     return not task.values and bool(task.acts & {"enable", "disable"}) and coverage(task.subject, control.name) == 1
-
-
-def _path_words(control: Element) -> str:
-    """A bare "Add" link often says in its address what it adds."""
-    return " ".join(re.findall(r"[a-z]+", (control.href or "").partition("://")[2].partition("/")[2])[-2:])

@@ -78,6 +78,9 @@ class Exploration:
             return [give_up(self._why_not())]
         return [lead.candidate.model_copy(update={"confidence": round(lead.promise, 3)}) for lead in leads[:8]]
 
+    def all_readings(self) -> list[Reading]:
+        return [entry[0] for entry in (*self.readings.values(), *self.foreseen.values()) if entry[0]]
+
     def has_good_lead(self, situation: Situation, progress: Progress) -> bool:
         self.take_in(situation)
         return any(lead.promise > _GOOD_LEAD for lead in self._leads(situation, progress))

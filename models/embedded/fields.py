@@ -76,11 +76,11 @@ def _entry(field: Element, value: Value, wish: str) -> Entry:
         phrases = [phrase for phrase in _phrases(wish.replace(value.text, "\0")) if "\0" in phrase]
         denied = _NO.match(value.text) or (value.origin != "data" and any(map(_DENIAL.search, phrases)))
         return Entry(field, checked=field.role == "radio" or not denied, value=value)
-    text = _iso_date(value.text) if field.input_type == "date" else _option(field, value.text)
+    text = iso_date(value.text) if field.input_type == "date" else _option(field, value.text)
     return Entry(field, text or value.text, value=value)
 
 
-def _iso_date(text: str) -> str | None:
+def iso_date(text: str) -> str | None:
     for layout in ("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y"):
         with suppress(ValueError):
             return datetime.strptime(text, layout).date().isoformat()

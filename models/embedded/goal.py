@@ -20,7 +20,7 @@ _ASK = pattern(
     r"(tell me|find( out)?|look up|show( me)?|give me|get|read|list|report(?! (an?|this) )|check (if|whether))\b"
 )
 _OPEN = pattern(r"(open|(go|navigate|browse) to|visit|view|expand|follow (?=.*\blink))\s*")
-_SEARCH = pattern(r"(use the search( \w+)? to find|search( (?:the |in )?[\w ]{0,25}? for| for)?)\s+")
+_SEARCH = pattern(r"search( (?:the |in )?[\w ]{0,25}? for| for)?\s+")
 _PRESS = pattern(r"(press|click|tap|hit|push)( on)?\s+")
 _FILL = pattern(
     r"(fill|enter|type|select|choose|pick|(un)?tick|(un)?check(?! ?out)|use|sort|filter"
@@ -116,13 +116,13 @@ def is_question(text: str) -> bool:
     return bool(_QUESTION.match(text) or "?" in text or (looks_up and not pattern(r"get an? ").match(text)))
 
 
-def _masked(text: str) -> str:
+def blanked(text: str) -> str:
     """Quoted text blanked out, so that its words and stops are not read as the goal's own."""
     return _QUOTED.sub(lambda quoted: "\0" * len(quoted[0]), text)
 
 
 def _clauses(text: str) -> list[str]:
-    masked = _masked(text)
+    masked = blanked(text)
     clauses: list[str] = []
     start = 0
     for joint in _JOINT.finditer(masked):
@@ -149,7 +149,7 @@ def _is_command(clause: str) -> bool:
 def _task(clause: str) -> Task:
     text = clause.rstrip(".;, ")
     values = _values(text)
-    acts = frozenset[str]() if _FILL.match(text) else acts_of(_masked(text))
+    acts = frozenset[str]() if _FILL.match(text) else acts_of(blanked(text))
     if LOG_IN.match(text):
         credentials = _CREDENTIALS.search(text)
         return Task("login", text, values=_values(credentials[0]) if credentials else ())
@@ -162,10 +162,10 @@ def _task(clause: str) -> Task:
     if (verb := _OPEN.match(text)) and not acts - {"follow"}:
         return Task("open", text, text[verb.end() :], values=values, route=(text[verb.end() :],))
     if verb := _PRESS.match(text):
-        button = re.split(r" (?:button|link|next to|for|of|in|on)\b", _masked(text[verb.end() :]))[0]
+        button = re.split(r" (?:button|link|next to|for|of|in|on)\b", blanked(text[verb.end() :]))[0]
         named = text[verb.end() :][: len(button)]
         rest = text[verb.end() + len(named) :]
-        if label := _LABELLED.search(_masked(text)):
+        if label := _LABELLED.search(blanked(text)):
             named, rest = text[label.end(1) + 1 : label.end()], text[label.end() :]
         quoted = _QUOTED.search(named)
         name = quoted[0][1:-1] if quoted else " ".join(keywords(named)) or named
@@ -192,7 +192,7 @@ def _joined(first: Task, second: Task) -> list[Task]:
             subject = first.subject if closes_form else f"{first.subject}, {second.subject}"
             text, acts, values = f"{first.text}, {second.text}", first.acts | second.acts, first.values + second.values
             return [replace(first, text=text, subject=subject, acts=acts, values=values, button=second.button)]
-    if _PRONOUN.search(_masked(second.text)) and (looks_for or second.kind == "ask"):
+    if _PRONOUN.search(blanked(second.text)) and (looks_for or second.kind == "ask"):
         names = tuple(replace(value, cue="") for value in first.values) if looks_for else ()
         about = " ".join(keywords(first.subject)) if first.kind != "do" else ""
         second = replace(second, subject=f"{about} {second.subject}".strip(), values=names + second.values)
@@ -203,7 +203,7 @@ def _joined(first: Task, second: Task) -> list[Task]:
 
 
 def _values(text: str) -> tuple[Value, ...]:
-    masked = _masked(text)
+    masked = blanked(text)
     # In "the Name field" the capital marks a field, not a value.
     found = [
         each

@@ -22,7 +22,7 @@ _CONTROLS_WEIGHED = 60
 _MAX_SEARCHES = 4
 _SHORT_MENU, _A_SECTION = 10, 0.27  # each entry of a short menu leads to a whole part of the site
 _PAGER = pattern(r"\W*(next( page)?|older|(load|show|view|see) (more|all)( \w+)?|more( results)?)\W*$|[›»>]$")
-_ADORNMENT = pattern(r"(o|sort\w*|order_?by|ordering|dir|direction|utm_\w+|_\w+|highlight)=")
+_ADORNMENT = pattern(r"(sort\w*|order_?by|ordering|dir|direction|utm_\w+)=")
 _GOES_BACK = pattern(r"\W*(back|go back|home)\b|←")
 
 
@@ -97,9 +97,6 @@ def hidden_worth(task: Task, page: Page) -> float:
 
 def search_box(page: Page) -> Element | None:
     boxes = [element for element in usable(page) if is_search_box(element)]
-    boxes = [
-        box for box in boxes if not (box.landmark == "nav" and "filter" in box.name.lower())
-    ]  # it filters the menu
     return max(boxes, key=lambda box: (not box.covered, box.landmark != "nav", box.form is not None), default=None)
 
 

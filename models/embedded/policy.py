@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ...state import Candidate, Finding, Observation, Step
 from ..reasoner import Proposal, Situation
+from . import doubts
 from .acting import Done, Errand, act
 from .buttons import is_button, usable
 from .exploring import Exploration
@@ -33,6 +34,7 @@ class Notes:
 
     explorations: dict[int, Exploration] = field(default_factory=dict[int, Exploration])
     pages: dict[int, frozenset[str]] = field(default_factory=dict[int, frozenset[str]])  # by the history's length
+    doubts: dict[int, str] = field(default_factory=dict[int, str])  # by the task, once it has ended
     part: int = 0
 
 
@@ -73,6 +75,7 @@ def propose(situation: Situation) -> Proposal:
         if isinstance(outcome, list):
             candidates = [in_part(candidate, part) for candidate in outcome]
             return Proposal(candidates=candidates, findings=found[len(situation.findings) :], checklist=checklist)
+        notes.doubts[part] = _doubt(goal, situation, outcome, part)
         if part + 1 < len(goal.tasks):
             found.append(Finding(text=outcome.answer, quote=outcome.quotes[0]))
             continue
@@ -80,6 +83,33 @@ def propose(situation: Situation) -> Proposal:
         quotes = dict.fromkeys([*outcome.quotes, *(finding.quote for finding in found)])
         return Proposal(candidates=[finish("\n".join(answers), list(quotes))], checklist=checklist)
     return Proposal(candidates=[give_up("The history belongs to another goal.")])
+
+
+def doubt_about(situation: Situation) -> str:
+    """Why the goal may not be met, or "". A resume loses the notes, so the last task may have to be read again."""
+    goal, notes = goal_of(situation), notes_of(situation)
+    if len(goal.tasks) - 1 not in notes.doubts:
+        propose(situation)
+    found = [
+        notes.doubts[part] if part in notes.doubts else _doubt(goal, situation, None, part)
+        for part in range(len(goal.tasks))
+    ]
+    return next(filter(None, found), "")
+
+
+def _doubt(goal: Goal, situation: Situation, outcome: Reading | Done | None, part: int) -> str:
+    task, history = goal.tasks[part], situation.history
+    if reason := doubts.about_reasoning(task):
+        return reason
+    if isinstance(outcome, Reading):
+        exploration = exploration_of(situation)
+        others = [each for each in exploration.all_readings() if each.url != outcome.url]
+        return doubts.about_answer(exploration.task, outcome, others)
+    if task.kind == "do":
+        answer, progress = outcome.answer if outcome else "", Progress(history, part)
+        reason = doubts.about_errand(task, progress, situation.observation, answer, may_send=not goal.forbidden)
+        return reason or doubts.about_data(task, situation.data, history)
+    return f"The answer to {task.text!r} could not be checked after the pause." if task.kind == "ask" else ""
 
 
 def _advance(goal: Goal, task: Task, situation: Situation, progress: Progress) -> list[Candidate] | Reading | Done:

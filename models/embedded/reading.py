@@ -20,6 +20,7 @@ _LABEL_WORDS = 4
 _SENTENCE_WORDS = 10
 _WANTS_PROSE = pattern(r"why|how (do|can|to|are|is)\b")
 _TIME = r"\d|\b(mon|tues|wednes|thurs|fri|satur|sun)day|\b(today|tomorrow|daily|day|week|month|year|hour|minute)s?\b"
+NUMBER = pattern(r"\d|\b(no|one|two|three|four|five|six|seven|eight|nine|ten|twelve)\b")
 # What a question asks for, and what an answer to it must then contain.
 _EXPECTED = [
     (pattern(asked), pattern(shown))
@@ -31,7 +32,7 @@ _EXPECTED = [
         (r"\b(tele)?phone\b.*\b(number|of|for)\b|number.*\bcall\b", r"\d[\d ().-]{5,}\d"),
         (r"^(what|which|find|tell).*\be-?mail\b", r"\w@\w"),
         (r"^(when|what time|how (long|soon))\b|\bopening (hours|times)\b", _TIME),
-        (r"^how (many|much|old|heavy|big)\b", r"\d|\b(no|one|two|three|four|five|six|seven|eight|nine|ten|twelve)\b"),
+        (r"^how (many|much|old|heavy|big)\b", NUMBER.pattern),
     )
 ]
 _NO_RESULTS = pattern(
@@ -47,6 +48,9 @@ class Reading:
     context: str  # the answer with its heading and the page's title
     score: float
     exact: bool  # it names the very thing asked about, and has the value asked for
+    is_one_of_many: bool  # a sentence with no label, on a long page
+    opens_page: bool  # it has the sentence that says what the page is about
+    rivals: tuple[str, ...]  # the page's other passages that have as much of the question
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,16 @@ def read(task: Task, page: Page) -> Reading | None:
         f"{page.title}\n{best.heading}\n{answer}",
         score,
         _is_exact(task, best, page.title),
+        shortlist is not units and best.answer == best.quote and " | " not in best.quote and _is_prose(best.quote),
+        any(unit.opens_page for unit in section),
+        _rivals(task, best, [unit for unit in units if unit not in section]),
     )
+
+
+def _rivals(task: Task, best: _Unit, others: list[_Unit]) -> tuple[str, ...]:
+    shared, expected = set(terms(task.subject)).intersection(terms(best.text)), expected_of(task)
+    alike = [unit.answer for unit in others if shared.issubset(terms(unit.text))]
+    return tuple(answer for answer in alike if expected is None or expected.search(answer))
 
 
 def unmet_words(task: Task, context: str) -> list[str]:
@@ -104,7 +117,7 @@ def unmet_words(task: Task, context: str) -> list[str]:
     unmet = [word for word in missing if max(embedder.similarity(word.lower(), offered), default=0) < _LIKE_MEANING]
     if len(keywords(task.subject)) >= 3 * len(unmet):
         unmet = [word for word in unmet if embedder.rarity(word) > _COMMON_WORDS]
-    return unmet + [name for name in _names(task) if not mentions(context, name)]
+    return unmet + [name for name in names_of(task) if not mentions(context, name)]
 
 
 def _shortlist(task: Task, units: list[_Unit], title: str) -> list[_Unit]:
@@ -114,7 +127,7 @@ def _shortlist(task: Task, units: list[_Unit], title: str) -> list[_Unit]:
     wanted = set(terms(task.subject))
     shared = [wanted.intersection(terms(unit.text)) for unit in units]
     rarity = {term: 1 / (1 + sum(term in found for found in shared)) ** 0.3 for term in wanted}
-    expected = _expected(task)
+    expected = expected_of(task)
     worth = [
         sum(rarity[term] for term in found)
         + 0.5 * bool(expected and expected.search(unit.answer))
@@ -132,7 +145,7 @@ def _is_prose(text: str) -> bool:
 
 
 def _is_exact(task: Task, unit: _Unit, title: str) -> bool:
-    names, expected = _names(task), _expected(task)
+    names, expected = names_of(task), expected_of(task)
     if _WANTS_PROSE.match(task.text) or not names or not all(mentions(f"{title}\n{unit.text}", name) for name in names):
         return False
     labels = " ".join(re.findall(r"(?:^|; )([\w ]{1,30}): ", unit.answer))
@@ -140,20 +153,20 @@ def _is_exact(task: Task, unit: _Unit, title: str) -> bool:
     return focus in terms(labels) and (expected is None or bool(expected.search(unit.answer)))
 
 
-def _names(task: Task) -> list[str]:
+def names_of(task: Task) -> list[str]:
     return [value.text for value in task.values if not value.cue.endswith("quantity")]
 
 
-def _expected(task: Task) -> re.Pattern[str] | None:
+def expected_of(task: Task) -> re.Pattern[str] | None:
     return next((shown for asked, shown in _EXPECTED if asked.search(task.text)), None)
 
 
 def _score(task: Task, unit: _Unit, title: str, fit: float, topic: float) -> float:
     context = f"{title}\n{unit.heading}\n{unit.answer}"
     covered = 0.75 * coverage(task.subject, context) + 0.25 * coverage(task.subject, unit.text)
-    names = _names(task)
+    names = names_of(task)
     named = bool(names) and all(mentions(unit.answer, name) for name in names)
-    expected = _expected(task)
+    expected = expected_of(task)
     shows_it = bool(expected and expected.search(unit.answer))
     # A row that names the very thing stands by itself. Prose counts for more on a page about the subject.
     standalone = (named and " | " in unit.quote) or shows_it
@@ -193,7 +206,7 @@ def _section(task: Task, best: _Unit, units: list[_Unit], title: str) -> list[_U
         wanted.intersection(terms(best.answer)) <= set(terms(best.heading))
         and coverage(task.subject, best.heading) > 0.5
     )
-    is_the_price = _expected(task) is _EXPECTED[0][1] and _EXPECTED[0][1].search(best.answer)
+    is_the_price = expected_of(task) is _EXPECTED[0][1] and _EXPECTED[0][1].search(best.answer)
     if task.kind == "open" or is_the_price or not (about_heading or best.quote.endswith(":")):
         return [best]
     section, by_index = [best], {unit.index: unit for unit in units}

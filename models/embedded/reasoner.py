@@ -18,12 +18,10 @@ from .progress import Progress, give_up
 from .reading import read
 from .relevance import relevance
 from .typed_result import fill_schema
-from .vocabulary import pattern
 
-_NEEDS_REASONING = pattern(
-    r"^(?!how (do|can|to)\b).*\b(cheapest|dearest|(most|least) (expensive|popular|recent)"
-    r"|lowest|highest|largest|smallest|oldest|newest|fewest)\b"
-    r"|^(compare|count|summari[sz]e|calculate)\b"
+_CANNOT_IMAGINE = (
+    "The embedded model cannot imagine a page, so nothing is simulated and it takes its first choice. "
+    "Use a chat model, or adaptive mode."
 )
 _ONE_STEP_FURTHER = 0.85
 _EXTRACTABLE = 0.3
@@ -34,6 +32,7 @@ class EmbeddedReasoner:
 
     name = "embedded"
     proposes_for_free = True
+    always_verifies = True  # it costs no request, and without it every quote would be a success
 
     def encode(self, situation: Situation) -> str:
         page = situation.observation
@@ -51,7 +50,8 @@ class EmbeddedReasoner:
         return policy.propose(_marked(situation)).model_copy(update={"belief": self.encode(situation)})
 
     def predict(self, situation: Situation, candidates: Sequence[Candidate]) -> list[Prediction | None]:
-        """An embedding cannot imagine a page."""
+        if set(situation.settings.sources) == {"imagination"}:
+            situation.meter.notice(_CANNOT_IMAGINE)
         return [None] * len(candidates)
 
     def judge(self, situation: Situation, candidates: Sequence[Candidate]) -> list[float | None]:
@@ -69,11 +69,8 @@ class EmbeddedReasoner:
         return f'On "{situation.observation.title}": {candidate.intent}'
 
     def verify(self, situation: Situation, answer: str, evidence: Sequence[Evidence]) -> Verdict:
-        if (needed := _NEEDS_REASONING.search(situation.goal)) and needed[0].split()[-1].lower() not in answer.lower():
-            return Verdict(
-                met=False, reason="The embedded model quotes the closest passage, but cannot compare or count."
-            )
-        return Verdict(met=True, reason="Its quotes are on pages that were observed.")
+        doubt = "" if text_worlds.applies(situation) else policy.doubt_about(_marked(situation))
+        return Verdict(met=not doubt, reason=doubt or "What was observed accounts for the goal's words.")
 
     def extract(self, situation: Situation, question: str) -> Finding | None:
         reading = read(Task("ask", question, question), situation.observation)

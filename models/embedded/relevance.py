@@ -8,7 +8,7 @@ from .goal import Task, Value, read_goal
 from .vocabulary import acts_of, coverage, mentions, pattern
 
 # A page that lists others says little about the goal, yet leads to the page that does.
-_LISTS_ALL = pattern(r"\b(site ?map|contents|all \w+|a-z|catalog(ue)?|(module|topic|command) index)\b")
+_LISTS_ALL = pattern(r"\b(site ?map|contents|all \w+|a-z|catalog(ue)?)\b")
 _LISTS_SOME = pattern(
     r"(?<![\w-])(index|reference|guides?|topics|manual|docs|documentation|how-?tos?|faqs?|help|support|knowledge|articles"
     r"|products|shop|categories|browse|menu|more|settings|account|about)(?![\w-])"

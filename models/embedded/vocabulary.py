@@ -114,7 +114,7 @@ def terms(text: str) -> tuple[str, ...]:
 _ANSWER_KINDS = frozenset(
     terms(
         "policy rule information detail process procedure way option price long take number name time date kind type "
-        "accept method support offer available possible current currently according allowed say mean happen work"
+        "value accept method support offer available possible current currently according allowed say mean happen work"
     )
 )
 

@@ -44,6 +44,10 @@ class Replayer:
     def proposes_for_free(self) -> bool:
         return "_planner" in vars(self) and getattr(self._planner, "proposes_for_free", False)
 
+    @property
+    def always_verifies(self) -> bool:
+        return "_planner" in vars(self) and getattr(self._planner, "always_verifies", False)
+
     def propose(self, situation: Situation) -> Proposal:
         if _is_replaying(situation):
             try:
@@ -106,7 +110,7 @@ class Replayer:
 
     def verify(self, situation: Situation, answer: str, evidence: Sequence[Evidence]) -> Verdict:
         if not _is_replaying(situation):
-            return self._planner.verify(situation, answer, evidence)
+            return self._planner.verify(_unmarked(situation), answer, evidence)
         return Verdict(met=True, reason="Every step went as recorded, and the answer was read from today's pages.")
 
     def structure(self, situation: Situation, answer: str, schema: type[BaseModel]) -> BaseModel:

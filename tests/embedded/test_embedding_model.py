@@ -35,6 +35,8 @@ def test_a_failed_download_is_one_line_and_the_next_fetches_only_what_is_missing
 
 
 def test_a_damaged_copy_is_named(hub):
-    hub[f"/{MODEL}/resolve/{REVISION}/{FILES[1]}"] = Reply(b"junk", headers={"Content-Type": "application/octet-stream"})
+    hub[f"/{MODEL}/resolve/{REVISION}/{FILES[1]}"] = Reply(
+        b"junk", headers={"Content-Type": "application/octet-stream"}
+    )
     with pytest.raises(SetupError, match="is damaged"):
         load_embedder()

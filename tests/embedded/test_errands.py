@@ -1,5 +1,8 @@
 """Ordinary goals on small sites, with the real model, graph and browser. The site's own record is the judge."""
 
+import json
+from pathlib import Path
+
 import pytest
 from pydantic import BaseModel
 
@@ -118,3 +121,12 @@ def test_it_fills_a_schema_from_a_row(site):
 
     result = run(site, shop, "Who is the manager of the Leeds store?", response_format=Store)
     assert result.structured == {"phone": "0113 496 0101", "manager": "Priya", "parking_spaces": None}
+
+
+def test_paper_mode_claims_no_simulation_and_no_doubtful_success(site):
+    result = run(site, shop, "What is the fax number of the York store?", mode="paper")
+    assert (result.status, "'fax'" in result.reason) == ("unverified", True), result
+    events = [json.loads(line) for line in next(Path(result.run_dir).glob("*.jsonl")).read_text().splitlines()]
+    assert any(len(event.get("candidates", [])) > 1 for event in events)
+    assert not any(event.get("simulated") for event in events)
+    assert sum("nothing is simulated" in event.get("text", "") for event in events) == 1

@@ -150,3 +150,52 @@ def test_after_a_resume_the_history_alone_stops_a_second_press():
     assert (
         first_command("Subscribe to the newsletter", html, history=[done]).args["answer"] == "You are now subscribed."
     )
+
+
+ISSUE = """<title>Issue 17</title><h1>Issue 17</h1><dl><dt>Status<dd>New<dt>Estimated time<dd>5:00 h</dl>"""
+ENTRIES = """<h1>Issue 17</h1><dl><dt>Spent time<dd>6:00 h</dl><p>Jo wrote a note.</p><p>Spent time: 0:45 h</p>"""
+TENTS = """<title>Tents</title><h1>Tents</h1><p>The Ridge is our cheapest tent yet, and pitches in five minutes.</p>"""
+BILLS = """<title>Invoices</title><h1>Invoices</h1><table><tr><th>Invoice<th>Customer<th>Total
+<tr><td>1001<td>Birch<td>€11.00<tr><td>1002<td>Hazel<td>€22.00</table>"""
+
+
+@pytest.mark.parametrize(
+    ("question", "html", "doubt"),
+    [
+        ("What is the estimated time of issue 17?", ISSUE, None),
+        ("What is the total of invoice 1002?", BILLS, None),
+        ("Who founded Acme?", HELP, None),
+        ("How much is shipping to Canada?", HELP, None),
+        ("How many minutes does the Ridge take to pitch?", TENTS, None),
+        ("How much time was spent on issue 17?", ISSUE, "does not mention 'spent'"),
+        ("How much time was spent on issue 17?", ENTRIES, "Another passage"),
+        ("What is the total of the invoices?", BILLS, "Another passage"),
+        ("Which is the cheapest tent?", TENTS, "cannot compare"),
+        ("How many tents are there?", TENTS, "cannot count"),
+    ],
+)
+def test_a_quote_is_a_success_only_when_nothing_is_left_in_doubt(question, html, doubt):
+    reasoner, asked = EmbeddedReasoner(), situation(goal=question, observation=observed(html))
+    answer = reasoner.propose(asked).candidates[0].commands[0].args["answer"]
+    resumed = situation(goal=question, observation=observed(html))
+    for verdict in (reasoner.verify(asked, answer, []), reasoner.verify(resumed, answer, [])):
+        assert (verdict.met, (doubt or "") in verdict.reason) == (doubt is None, True), verdict
+
+
+@pytest.mark.parametrize(
+    ("goal", "wrote", "doubt"),
+    [
+        ("Cancel order 16", True, None),
+        ("Cancel order 16", False, "No write reached"),
+        ("Cancel order 16 and 17", True, "'17'"),
+        ("Cancel every order", True, "'every'"),
+        ("Cancel the oldest order", True, "cannot compare"),
+    ],
+)
+def test_an_errand_is_a_success_only_when_its_write_accounts_for_the_goal(goal, wrote, doubt):
+    button = observed(HELP).elements[-1]
+    press, result = Command(name="click", args={"ref": button.ref}), ActionResult(changed=True, wrote=wrote)
+    step = Step(number=1, intent="Cancel", purpose="press", command=press, target=button, result=result)
+    after = situation(goal=goal, observation=observed("<h1>Orders</h1><p>One is left to pack.</p>"), history=[step])
+    verdict = EmbeddedReasoner().verify(after, "", [])
+    assert (verdict.met, (doubt or "") in verdict.reason) == (doubt is None, True), verdict

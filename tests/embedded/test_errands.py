@@ -124,8 +124,8 @@ def test_it_fills_a_schema_from_a_row(site):
 
 
 def test_paper_mode_claims_no_simulation_and_no_doubtful_success(site):
-    result = run(site, shop, "What is the fax number of the York store?", mode="paper")
-    assert (result.status, "'fax'" in result.reason) == ("unverified", True), result
+    result = run(site, shop, "How long does express delivery take?", mode="paper")
+    assert (result.status, "'express'" in result.reason) == ("unverified", True), result
     events = [json.loads(line) for line in next(Path(result.run_dir).glob("*.jsonl")).read_text().splitlines()]
     assert any(len(event.get("candidates", [])) > 1 for event in events)
     assert not any(event.get("simulated") for event in events)

@@ -8,11 +8,10 @@ from ...state import Page, Step
 from .fields import iso_date
 from .goal import Task, blanked
 from .progress import Progress, Purpose
-from .reading import NUMBER, Reading, expected_of, names_of, unmet_words
+from .reading import NUMBER, WANTS_PROSE, Reading, expected_of, names_of, unmet_words
 from .vocabulary import SUCCESS, coverage, mentions, pattern, terms, topic_words
 
-_SURE_OF_PROSE = 0.65  # a label says what its value is; on a long page a sentence can have the words by chance
-_SURE_OF_PAGE = 0.75  # the score from which a page's opening speaks for the rest of it
+_SURE = 0.75  # the score that a sentence needs where it may have the words by chance
 _CLOSE = 0.05  # another page's answer that scores within this is a rival
 _STEM = 5  # letters that make "protect" and "protection" one word
 _NEEDS_REASONING = pattern(
@@ -43,9 +42,12 @@ def about_answer(task: Task, best: Reading, others: Iterable[Reading]) -> str:
     only_announces = len(best.quotes) == 1 and best.answer.endswith(":")
     if only_announces or (expected and not expected.search(best.answer)):
         return "The quote is on the subject, but lacks the value that was asked for."
-    if best.is_one_of_many and best.score < _SURE_OF_PROSE:
+    wants_prose = WANTS_PROSE.match(task.text)
+    if (wants_prose or best.is_one_of_many) and best.score < _SURE:
         return "The quote has the question's words, but its meaning is not close enough."
-    if best.opens_page and best.score >= _SURE_OF_PAGE and not _absent(topic_words(task.subject), best.answer):
+    # A page's opening says what a thing is, but seldom how to do it.
+    defines = best.opens_page and not wants_prose and not _absent(topic_words(task.subject), best.answer)
+    if defines and best.score >= _SURE:
         return ""
     close = [other.answer for other in others if other.score > best.score - _CLOSE and not _missing(task, other)]
     rival = next((text for text in [*best.rivals, *close] if not _agree(task, best.answer, text)), None)

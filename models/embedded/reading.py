@@ -18,7 +18,7 @@ _COMMON_WORDS = 5000
 _MAX_QUOTE = 600
 _LABEL_WORDS = 4
 _SENTENCE_WORDS = 10
-_WANTS_PROSE = pattern(r"why|how (do|can|to|are|is)\b")
+WANTS_PROSE = pattern(r"why|how (do|can|to|are|is)\b")
 _TIME = r"\d|\b(mon|tues|wednes|thurs|fri|satur|sun)day|\b(today|tomorrow|daily|day|week|month|year|hour|minute)s?\b"
 NUMBER = pattern(r"\d|\b(no|one|two|three|four|five|six|seven|eight|nine|ten|twelve)\b")
 # What a question asks for, and what an answer to it must then contain.
@@ -146,7 +146,7 @@ def _is_prose(text: str) -> bool:
 
 def _is_exact(task: Task, unit: _Unit, title: str) -> bool:
     names, expected = names_of(task), expected_of(task)
-    if _WANTS_PROSE.match(task.text) or not names or not all(mentions(f"{title}\n{unit.text}", name) for name in names):
+    if WANTS_PROSE.match(task.text) or not names or not all(mentions(f"{title}\n{unit.text}", name) for name in names):
         return False
     labels = " ".join(re.findall(r"(?:^|; )([\w ]{1,30}): ", unit.answer))
     focus = next((term for term in terms(task.subject) if term not in terms(" ".join(names))), "")
@@ -175,7 +175,7 @@ def _score(task: Task, unit: _Unit, title: str, fit: float, topic: float) -> flo
         score = score + 0.1 if shows_it else score * 0.7
     if not all(mentions(context, name) for name in names):
         score *= 0.6 if standalone or " | " in unit.quote or any(value.identifies for value in task.values) else 0.8
-    if not standalone and not _is_prose(unit.answer) and _WANTS_PROSE.match(task.text):
+    if not standalone and not _is_prose(unit.answer) and WANTS_PROSE.match(task.text):
         score *= 0.85
     label, colon, _ = unit.answer.partition(": ")
     # "Which customer…" is answered by "Customer: …".

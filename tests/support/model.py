@@ -175,7 +175,8 @@ class FakeModel:
     def chat(self, model=DEFAULT_CHAT_MODEL, **options):
         from langchain_openai import ChatOpenAI
 
-        return ChatOpenAI(model=model, base_url=self.url, **{"api_key": "test-key", **options})
+        usual = {"api_key": "test-key", "use_responses_api": False}  # which LangChain would pick, given tools
+        return ChatOpenAI(model=model, base_url=self.url, **usual | options)
 
     def asked(self, role):
         return [request for request in self.requests if request.role == role]

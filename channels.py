@@ -3,12 +3,17 @@
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
 
-from langgraph.channels import DeltaChannel, LastValue
+from langchain_core.messages import AnyMessage
+from langgraph.channels import DeltaChannel, LastValue, UntrackedValue
+from langgraph.graph import add_messages
 from pydantic import TypeAdapter, ValidationError
 
 from .errors import SetupError
+
+Messages = Annotated[list[AnyMessage], add_messages]
+Untracked = Annotated[Any, UntrackedValue]
 
 
 class Checked(LastValue[Any]):
@@ -20,11 +25,13 @@ class Checked(LastValue[Any]):
         return self.value
 
 
+@cache
 def appended(kind: Any) -> DeltaChannel[Any]:
     """A list to which each update adds. None empties it."""
     return _delta(kind, _append)
 
 
+@cache
 def replaced(kind: Any) -> DeltaChannel[Any]:
     return _delta(kind, lambda _, writes: writes[-1])
 

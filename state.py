@@ -5,15 +5,24 @@ or is renamed.
 """
 
 import json
-from typing import Annotated, Any, Literal, NamedTuple, NotRequired
+from importlib import import_module
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, NotRequired
 
-from langchain_core.messages import AnyMessage
-from langgraph.channels import UntrackedValue
-from langgraph.graph import add_messages
 from pydantic import BaseModel, ConfigDict, JsonValue
 from typing_extensions import TypedDict  # before Python 3.12 pydantic cannot read typing's
 
-from .channels import Checked, appended, replaced
+
+class _OnFirstUse:
+    """LangGraph takes over a second to import. The records do not need it, so the state names it in quotes."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(import_module(".channels", __package__), name)
+
+
+if TYPE_CHECKING:
+    from . import channels
+else:
+    channels = _OnFirstUse()
 
 
 class Record(BaseModel):
@@ -484,42 +493,46 @@ class Bookmark(Record):
 
 
 class Input(TypedDict):
-    messages: Annotated[list[AnyMessage], add_messages]
+    messages: "channels.Messages"
     data: NotRequired[dict[str, Any]]
 
 
-class Output(TypedDict):
-    messages: Annotated[list[AnyMessage], add_messages]
+class _Answer(TypedDict):
+    messages: "channels.Messages"
     result: Result
-    structured_response: NotRequired[Annotated[Any, UntrackedValue]]
+
+
+class Output(_Answer, total=False):
+    structured_response: "channels.Untracked"
 
 
 class State(TypedDict, total=False):
     """All that a run has thought and done. Its browser, its login and its ledger are kept outside."""
 
-    messages: Annotated[list[AnyMessage], add_messages]
+    messages: "channels.Messages"
     data: dict[str, Any]
-    context: Annotated[Scope, Checked]
+    context: "Annotated[Scope, channels.Checked]"
     run_id: str
-    journal: Annotated[Bookmark, Checked]
+    journal: "Annotated[Bookmark, channels.Checked]"
 
-    page: Annotated[Page | None, Checked]  # its address and title
-    steps: Annotated[list[Step], appended(list[Step])]
-    findings: Annotated[list[Finding], appended(list[Finding])]
-    belief: Annotated[str, replaced(str)]
-    checklist: Annotated[list[str], replaced(list[str])]
-    usage: Annotated[Usage, Checked]
+    page: "Annotated[Page | None, channels.Checked]"  # its address and title
+    steps: "Annotated[list[Step], channels.appended(list[Step])]"
+    findings: "Annotated[list[Finding], channels.appended(list[Finding])]"
+    belief: "Annotated[str, channels.replaced(str)]"
+    checklist: "Annotated[list[str], channels.replaced(list[str])]"
+    usage: "Annotated[Usage, channels.Checked]"
 
-    candidates: Annotated[list[Candidate], replaced(list[Candidate])]  # the search tree; a candidate's id is its index
-    choice: Annotated[Candidate | None, Checked]
+    # The search tree. A candidate's id is its index.
+    candidates: "Annotated[list[Candidate], channels.replaced(list[Candidate])]"
+    choice: "Annotated[Candidate | None, channels.Checked]"
     session: str  # the session that the refs in `choice` and `move` belong to
-    move: Annotated[Move | None, Checked]
-    request: Annotated[Request | None, Checked]
-    decision: Annotated[Decision | None, Checked]
+    move: "Annotated[Move | None, channels.Checked]"
+    request: "Annotated[Request | None, channels.Checked]"
+    decision: "Annotated[Decision | None, channels.Checked]"
 
-    ending: Annotated[Ending | None, Checked]
-    result: Annotated[Result | None, Checked]
-    structured_response: Annotated[Any, UntrackedValue]  # the user's class may not load; `result` keeps its JSON
+    ending: "Annotated[Ending | None, channels.Checked]"
+    result: "Annotated[Result | None, channels.Checked]"
+    structured_response: "channels.Untracked"  # the user's class may not load; `result` keeps its JSON
 
 
 class PlannerState(State, total=False):

@@ -2,8 +2,8 @@
 
     python -m sira.bench.throughput --tasks 24 --on 1 2 ray
 
-Each task starts a browser, opens a page and answers from it. The model is a script that replies at once, so this
-measures the runner and says nothing about accuracy.
+Each task opens a page and answers from it. Each batch runs twice: with a new browser for each task, and reusing one.
+The model is a script that replies at once, so this measures the runner and says nothing about accuracy.
 """
 
 import argparse
@@ -17,6 +17,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import psutil
@@ -41,14 +42,14 @@ class Measurement:
     largest_bytes: int = 0  # of any one Python process
 
 
-def measure(tasks: int, where: str) -> Measurement:
+def measure(tasks: int, where: str, *, reuse: bool = True) -> Measurement:
     """`where` is a number of worker processes, or "ray" for two nodes of one CPU each."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         origin = stack.enter_context(serve(wsgi(_respond)))
         rows = "".join(f"Find the shelf of part {n},{origin}/part?n={n},shelf {n}\n" for n in range(tasks))
         (folder / "tasks.csv").write_text(f"goal,url,expect\n{rows}")
-        os.environ.update(SIRA_HOME=str(folder / "home"), OPENAI_API_KEY="unused")
+        os.environ.update(SIRA_HOME=str(folder / "home"), OPENAI_API_KEY="unused", SIRA_REUSE_BROWSER=str(int(reuse)))
         flags = ["--ray", stack.enter_context(local_cluster()).address] if where == "ray" else ["--workers", where]
         flags += ["--model", "scripted", "--base-url", f"{origin}/v1", "--out", str(folder), "--json"]
         log = stack.enter_context((folder / "log").open("w+"))
@@ -108,17 +109,18 @@ def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description="Measure the rate and memory of `sira batch`.")
     parser.add_argument("--tasks", type=int, nargs="+", default=[24], help="the sizes of the batches")
     parser.add_argument("--on", nargs="+", default=["1", "2", "ray"], help='numbers of workers, or "ray"')
+    parser.add_argument("--browser", nargs="+", choices=["new", "reused"], default=["new", "reused"])
     args = parser.parse_args(argv)
-    print("| On | Tasks | Passed | Seconds | First result, s | Tasks a minute | All, MB | Parent, MB | Worker, MB |")
-    print("|---" * 9 + "|")
-    for where in args.on:
-        for tasks in args.tasks:
-            got = measure(tasks, where)
-            name = "Ray, 2 nodes" if where == "ray" else f"{where} worker{'s' * (where != '1')}"
-            times = [got.seconds, got.first_result, 60 * tasks / got.seconds]
-            memory = [size // _MEGABYTE for size in (got.all_bytes, got.parent_bytes, got.largest_bytes)]
-            cells = [name, tasks, got.passed, *(f"{value:.1f}" for value in times), *memory]
-            print(f"| {' | '.join(map(str, cells))} |", flush=True)
+    columns = "On | Browser | Tasks | Passed | Seconds | First result, s | Tasks a minute"
+    print(f"| {columns} | All, MB | Parent, MB | Worker, MB |")
+    print("|---" * 10 + "|")
+    for where, tasks, browser in product(args.on, args.tasks, args.browser):
+        got = measure(tasks, where, reuse=browser == "reused")
+        name = "Ray, 2 nodes" if where == "ray" else f"{where} worker{'s' * (where != '1')}"
+        times = [got.seconds, got.first_result, 60 * tasks / got.seconds]
+        memory = [size // _MEGABYTE for size in (got.all_bytes, got.parent_bytes, got.largest_bytes)]
+        cells = [name, browser, tasks, got.passed, *(f"{value:.1f}" for value in times), *memory]
+        print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -32,6 +32,13 @@ def main(args: Namespace) -> int:
 
 def watch(job: "Job", args: Namespace) -> int:
     """Run the job with the live view."""
+    from ..runner.early import browser_starting
+
+    with browser_starting(job):
+        return _watch(job, args)
+
+
+def _watch(job: "Job", args: Namespace) -> int:
     from ..journal.events import Event, Observed
     from ..journal.store import new_run_id
     from ..models.choice import EMBEDDED, EMBEDDED_NOTICE, default_model

@@ -46,6 +46,7 @@ def carry_out(order: Order) -> TaskResult:
 def _run_or_resume(job: Job, folder: Path, leader: str | None) -> Result:
     from ..run import resume_run, run_job  # slow to import, and only a worker needs it
 
+    job = job.model_copy(update={"browser": {"max_open": 1, **job.browser}})  # as a service, it reuses its browser
     fetch_run(folder.name)
     events = read_journal(folder)
     if not events:

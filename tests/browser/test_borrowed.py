@@ -16,7 +16,7 @@ from support.browser import PATIENCE, opened
 @pytest.fixture
 def theirs(tmp_path, monkeypatch):
     """The package, which here makes its folders under the test's own and calls nobody."""
-    adapter.session_class()
+    adapter.client_class()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     for name, value in {**adapter._QUIET, "BROWSER_USE_CONFIG_DIR": str(tmp_path), "DISPLAY": ""}.items():
         monkeypatch.setenv(name, value)

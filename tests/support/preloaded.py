@@ -2,4 +2,5 @@
 
 from sira.tools.browser.launch import adapter
 
-adapter.session_class()
+adapter.arguments([], headless=True)
+adapter.client_class()

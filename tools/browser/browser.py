@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from ...errors import SetupError
 from ..secrets import Secret, Vault
 from .acting.catalogue import ACTIONS, DESCRIPTION
 from .launch.borrowed import Borrowed, TheirProfile, TheirSession, borrow
+from .launch.standby import launched_early
 from .logins.stored import Login, login_from, read_login
 from .options import BasicAuth, Options, Proxy
 from .session import BrowserSession, open_session
@@ -28,7 +29,7 @@ _SIDES = range(200, 8001)
 
 
 class Browser:
-    """Settings for Chromium. Nothing starts until a session is opened, and each session has its own browser."""
+    """Settings for Chromium. Nothing starts until a session is opened, and sessions share nothing."""
 
     def __init__(
         self,
@@ -167,6 +168,11 @@ class Browser:
         from .toolkit import Toolkit  # LangChain's tools are slow to import
 
         return Toolkit(self.session)
+
+
+def starting(browser: Browser) -> AbstractContextManager[None]:
+    """Chromium starts now, for a session of this browser or a like one that the block will open."""
+    return launched_early(browser._options)  # pyright: ignore[reportPrivateUsage]
 
 
 def _with_borrowed(first: object, profile: object) -> tuple[str | None, StrPath | None, Borrowed]:

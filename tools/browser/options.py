@@ -1,6 +1,7 @@
 """A Browser's keywords, once they have been checked."""
 
 import base64
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -88,3 +89,14 @@ class Options:
     def is_unattended(self) -> bool:
         """Nobody sees this browser, so it is ours to size and its native prompts are ours to answer."""
         return self.headless and not self.cdp_url
+
+    @property
+    def is_disposable(self) -> bool:
+        """Nobody sees this browser and it keeps nothing, so any with the same command line will do."""
+        return self.is_unattended and not self.profile
+
+    @property
+    def reuses_process(self) -> bool:
+        """The limits are those of a service, which will soon want another session."""
+        is_service = self.max_open is not None or self.idle_timeout is not None
+        return is_service and self.is_disposable and os.environ.get("SIRA_REUSE_BROWSER") != "0"

@@ -33,7 +33,7 @@ PREFERENCES: dict[str, object] = {
     "plugins": {"always_open_pdf_externally": True},  # the viewer shows nothing that can be read
     "net": {"network_prediction_options": 2},
     "credentials_enable_service": False,
-    "profile": {"password_manager_leak_detection": False},
+    "profile": {"password_manager_leak_detection": False, "cookie_controls_mode": 0},
     "autofill": {"profile_enabled": False, "credit_card_enabled": False},
     "safebrowsing": {"enabled": False},
     "search": {"suggest_enabled": False},

@@ -25,24 +25,24 @@ _NOT_STARTED = "The browser did not start: "
 class Process:
     """A temporary folder, and Chromium or the relay to the user's. Neither outlives this Python process."""
 
-    def __init__(self, command: list[str], profile: Path | None, relay_to: str) -> None:
+    def __init__(self, command: list[str], profile: Path | None, relay_to: str = "") -> None:
         order = {"command": command, "profile": profile and str(profile), "preferences": PREFERENCES}
         order |= {"is_relay": bool(relay_to)}
         reaper = Path(__file__).with_name("reaper.py")
-        self.folder = Path()
+        self.folder, self.address = Path(), ""
+        self.sessions = 0  # that it has served to their end
         self._owner = os.getpid()
-        self._mailbox, its_end = socket.socketpair()
-        with its_end:
-            self._reaper = subprocess.Popen(
-                [sys.executable, "-I", "-S", str(reaper), str(self._owner), json.dumps(order)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                bufsize=0,
-                start_new_session=True,
-                pass_fds=[its_end.fileno()] if os.name == "posix" else [],
-                env=os.environ | {"SIRA_RELAY_TO": relay_to} if relay_to else None,  # it may hold a key
-            )
-        atexit.register(self._stop_and_wait)
+        self._mailbox, self._its_end = socket.socketpair()
+        self._reaper = subprocess.Popen(
+            [sys.executable, "-I", "-S", str(reaper), str(self._owner), json.dumps(order)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            start_new_session=True,
+            pass_fds=[self._its_end.fileno()] if os.name == "posix" else [],
+            env=os.environ | {"SIRA_RELAY_TO": relay_to} if relay_to else None,  # it may hold a key
+        )
+        atexit.register(self.stop_and_wait)
 
     def keep_open(self, connection: int) -> None:
         """Chromium sends what was held when its connection drops, so that must not happen before it has ended.
@@ -50,8 +50,12 @@ class Process:
         The reaper never reads this, and a descriptor that is on its way stays open for as long as its receiver lives.
         """
         if os.name == "posix":
-            with suppress(OSError):  # the reaper has ended, and the browser with it
-                socket.send_fds(self._mailbox, [b"."], [connection])
+            socket.send_fds(self._mailbox, [b"."], [connection])
+
+    def let_go(self) -> None:
+        """Takes back the connection that was kept open."""
+        if os.name == "posix":
+            os.close(socket.recv_fds(self._its_end, 1, 1)[1][0])
 
     async def news(self) -> dict[str, str]:
         """The reaper's next report: its folder first, then the browser's address, and an error once it has ended."""
@@ -66,36 +70,36 @@ class Process:
         self._dismiss()
         while self._reaper.poll() is None:
             await asyncio.sleep(0.01)
-        self._stop_and_wait()
-        atexit.unregister(self._stop_and_wait)
+        self.stop_and_wait()
+
+    def stop_and_wait(self) -> None:
+        if os.getpid() == self._owner and self._reaper.stdout:
+            self._dismiss()
+            self._reaper.wait()
+            for end in (self._reaper.stdout, self._mailbox, self._its_end):
+                end.close()
+            atexit.unregister(self.stop_and_wait)
 
     def _dismiss(self) -> None:
         assert self._reaper.stdin
         with suppress(OSError, ValueError), self._reaper.stdin as pipe:
             pipe.write(b".")
 
-    def _stop_and_wait(self) -> None:
-        if os.getpid() == self._owner and self._reaper.stdout:
-            self._dismiss()
-            self._reaper.wait()
-            self._reaper.stdout.close()
-            self._mailbox.close()
 
-
-async def launch(options: Options) -> tuple[Process, str]:
-    """The process and the address to connect to."""
+async def launch(options: Options, begun: Process | None = None) -> tuple[Process, str]:
+    """The process and the address to connect to. `begun` was launched early, with the same command."""
     if options.cdp_url:
         return await _attach(options.cdp_url)
-    command = await asyncio.to_thread(_command, options)
-    if sys.platform == "linux" and os.geteuid() == 0:
-        return await _start([*command, "--no-sandbox"], options.profile)
     try:
-        return await _start(command, options.profile)
+        if begun:
+            return await _ready(begun, None)
+        return await _start(await asyncio.to_thread(command_for, options), options.profile)
     except SetupError as error:
-        if "sandbox" not in str(error).lower() and "namespace" not in str(error):
+        is_the_sandbox = "sandbox" in str(error).lower() or "namespace" in str(error)
+        if _is_root() or not (is_the_sandbox and str(error).startswith(_NOT_STARTED)):
             raise
     logging.getLogger("sira").warning("Chromium's sandbox does not work on this system, so it runs without one.")
-    return await _start([*command, "--no-sandbox"], options.profile)
+    return await _start([*await asyncio.to_thread(command_for, options), "--no-sandbox"], options.profile)
 
 
 async def _attach(cdp_url: str) -> tuple[Process, str]:
@@ -123,19 +127,32 @@ def _socket_address(cdp_url: str) -> str:
         ) from None
 
 
-def _command(options: Options) -> list[str]:
+def command_for(options: Options) -> list[str]:
     program = find_chromium(options.executable_path)
     has_display = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     if not options.headless and not has_display:
         raise SetupError("A headed browser needs a display, and none is set: run headless, or under xvfb-run.")
-    return [program, *adapter.arguments(flags_for(options), headless=options.headless)]
+    flags = adapter.arguments(flags_for(options), headless=options.headless)
+    return [program, *flags, *(["--no-sandbox"] if _is_root() else [])]
+
+
+def _is_root() -> bool:
+    return sys.platform == "linux" and os.geteuid() == 0
 
 
 async def _start(command: list[str], profile: Path | None, relay_to: str = "") -> tuple[Process, str]:
     starting = asyncio.ensure_future(asyncio.to_thread(Process, command, profile, relay_to))
     try:
         process = await asyncio.shield(starting)
-        await asyncio.to_thread(adapter.session_class)  # a slow import, while the browser starts
+    except BaseException:
+        await (await starting).stop()
+        raise
+    return await _ready(process, profile)
+
+
+async def _ready(process: Process, profile: Path | None) -> tuple[Process, str]:
+    try:
+        await asyncio.to_thread(adapter.client_class)  # a slow import, while the browser starts
         news = await process.news()
         process.folder = Path(news.get("folder", ""))
         if "folder" in news:
@@ -143,9 +160,10 @@ async def _start(command: list[str], profile: Path | None, relay_to: str = "") -
         if "error" in news:
             raise SetupError(f"{_NOT_STARTED}{_cause(news['error'], profile)}")
     except BaseException:
-        await (await starting).stop()
+        await process.stop()
         raise
-    return process, news["address"]
+    process.address = news["address"]
+    return process, process.address
 
 
 def _cause(complaints: str, profile: Path | None) -> str:

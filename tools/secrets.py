@@ -104,6 +104,11 @@ class Vault:
         return [(self._codes.get(name) or [self._secrets[name].value])[-1] for name in self.names]
 
     @property
+    def edition(self) -> str:
+        """Differs whenever what is hidden does."""
+        return self._echo[0].pattern
+
+    @property
     def code_names(self) -> list[str]:
         return list(self._makers)
 

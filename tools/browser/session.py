@@ -26,9 +26,10 @@ from .options import Options
 from .rehearsal.spares import Spares
 from .risk.assessor import Assessor, dialog_risk
 from .seeing import screenshots
+from .seeing.camera import Camera
 from .seeing.lists import ListReader
 from .seeing.observation import observation_of, redacted_preview
-from .seeing.snapshot import Camera, Snapshot, clip
+from .seeing.snapshot import Snapshot, clip
 from .tabs.connection import Connection, Message
 from .tabs.news import News
 from .tabs.tab import Tab, checked

@@ -12,8 +12,9 @@ from ....state import ActionResult
 from ..errors import DialogOpen, ProtocolError, Refusal
 from ..options import Options
 from ..seeing.addresses import unmasked
+from ..seeing.camera import Camera
 from ..seeing.changes import describe_changes
-from ..seeing.snapshot import Camera, Snapshot, clip
+from ..seeing.snapshot import Snapshot, clip
 from ..seeing.text import matching_text
 from ..tabs.news import News
 from ..tabs.tab import Tab

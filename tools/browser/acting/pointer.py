@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ..errors import ProtocolError, Refusal
-from ..seeing.snapshot import mark_frames
+from ..seeing.camera import mark_frames
 from ..tabs.connection import Message
 from ..tabs.tab import Frame, Tab
 
@@ -33,10 +33,13 @@ async def frame_of(tab: Tab, ref: int) -> Frame:
 
 async def point_of(tab: Tab, ref: int, *, may_be_disabled: bool = False, frame: Frame | None = None) -> Point:
     """Scrolls the control into view if need be. Refuses when a click there would not reach it."""
-    frame = frame or await frame_of(tab, ref)
+    is_assumed = not frame and len(tab.frames) == 1  # spares a round trip
+    frame = frame or (tab.main if is_assumed else await frame_of(tab, ref))
     try:
         aimed = await tab.call("aim", ref, may_be_disabled, frame=frame)
     except Refusal:
+        if is_assumed:
+            await frame_of(tab, ref)  # refuses a ref that was never here
         if not (aimed := await _aim_by_hovering(tab, frame, ref, may_be_disabled)):
             raise
     if frame is tab.main:

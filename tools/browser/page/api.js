@@ -12,6 +12,7 @@ function toJson(value) {
   const json = stringify(value);
   if (patched) Object.defineProperty(Array.prototype, "toJSON", patched);
   // Half a surrogate pair is not text that Python can store.
+  if (!json.includes("\\ud")) return json;
   return json.replace(/\\\\|\\ud[89a-f][0-9a-f]{2}/g, (escape) => (escape.length === 2 ? escape : "\ufffd"));
 }
 

@@ -2,7 +2,7 @@
 
 // Pages replace globals freely, so keep the originals.
 const { Map, Set, WeakMap, WeakSet, WeakRef, Promise, Event, Range, URL, Proxy, Reflect, MutationObserver } = window;
-const { getComputedStyle, setTimeout, requestAnimationFrame, performance } = window;
+const { Node, CSSStyleSheet, CSSImportRule, getComputedStyle, setTimeout, requestAnimationFrame, performance } = window;
 const { stringify } = JSON;
 const sourceOf = (handler) => (typeof handler === "function" ? Function.prototype.toString.call(handler) : "");
 
@@ -120,6 +120,7 @@ intercept(Element.prototype, "attachShadow", (attach, host, args) => adoptRoot(R
 function adoptRoot(root) {
   if (root.mode === "closed") closedRoots.set(root.host, root);
   watchRoot(root);
+  noteAltered(root.host);
   watch.changes++;
   return root;
 }

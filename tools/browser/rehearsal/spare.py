@@ -19,9 +19,10 @@ from ..acting.catalogue import checked_arguments
 from ..errors import DialogOpen, ProtocolError, Refusal
 from ..options import Options
 from ..risk.assessor import Assessor
+from ..seeing.camera import Camera
 from ..seeing.observation import observation_of
 from ..seeing.screenshots import screenshot
-from ..seeing.snapshot import Camera, Snapshot
+from ..seeing.snapshot import Snapshot
 from ..tabs.connection import Connection, Message
 from ..tabs.news import News
 from ..tabs.tab import PAGE_SCRIPTS, Tab

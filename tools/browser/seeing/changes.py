@@ -22,6 +22,7 @@ def describe_changes(before: Snapshot, after: Snapshot) -> list[str]:
         element
         for ref, element in after.elements.items()
         if (old := before.elements.get(ref) or redrawn.get((element.role, element.name, element.context)))
+        and old is not element
         and _state(old, before) != _state(element, after)
     ]
     if altered:
@@ -79,6 +80,8 @@ def _letters(text: str) -> str:
 def _same_lines(before: Snapshot, after: Snapshot, old: list[Line], new: list[Line]) -> int:
     """How many lines at the start are untouched. Most of a page is, and this is the quick way past it."""
     for count, (one, other) in enumerate(zip(old, new, strict=False)):
+        if one is other:  # and so are its controls
+            continue
         if one.text != other.text or one.refs != other.refs:
             return count
         if any(before.elements[ref].name != after.elements[ref].name for ref in one.refs):

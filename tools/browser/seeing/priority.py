@@ -22,7 +22,7 @@ def by_priority(lines: list[Line], snapshot: Snapshot) -> Iterator[tuple[Iterabl
 
     everything = range(len(lines))
     front = [index for index in everything if lines[index].zone == "front"]
-    in_view = [index for index in everything if lines[index].in_view and lines[index].zone != "front"]
+    in_view = [index for index, line in enumerate(lines) if line.in_view and line.zone != "front"]
     content = [index for index in in_view if not is_aside(index)]
     start = content[0] if content else next((index for index in everything if lines[index].top >= 0), 0)
     yield [*(index for index in front if lines[index].in_view), *front], 0.7
@@ -47,11 +47,10 @@ def _header_rows(lines: list[Line], content: list[int]) -> list[int]:
 
 def _pagers(lines: list[Line], snapshot: Snapshot) -> Iterator[int]:
     """The controls that turn a list's pages, and then the short lines beside them, which count its items."""
-    found = [
-        index
-        for index, line in enumerate(lines)
-        if line.refs and len(line.text) < 200 and any(_turns_page(snapshot.elements[ref]) for ref in line.refs)
-    ]
+    turning = {ref for ref, control in snapshot.elements.items() if _turns_page(control)}
+    if not turning:
+        return
+    found = [index for index, line in enumerate(lines) if len(line.text) < 200 and not turning.isdisjoint(line.refs)]
     yield from (index for index in found if not lines[index].is_row)
     for index in found:
         beside = range(max(0, index - 2), min(len(lines), index + 3))
@@ -59,6 +58,6 @@ def _pagers(lines: list[Line], snapshot: Snapshot) -> Iterator[int]:
 
 
 def _turns_page(control: Element) -> bool:
-    if control.href and control.name.isdecimal():
+    if control.name.isdecimal() and control.href:
         return bool(_PAGE_NUMBER.search(control.href))
     return bool(_TURNS_PAGE.fullmatch(control.name))

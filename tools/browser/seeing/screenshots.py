@@ -11,7 +11,7 @@ from ...secrets import Vault
 from ..errors import ProtocolError, Refusal
 from ..redaction import shown_value, spread_secrets
 from ..tabs.tab import Frame, Tab
-from .snapshot import mark_frames
+from .camera import mark_frames
 
 Box = tuple[float, float, float, float]
 

@@ -41,6 +41,7 @@ function alternativeOf(element, path) {
   }
   // 2B, LabelledBy.
   if (!path.isReferenced && element.hasAttribute("aria-labelledby")) {
+    doubt();
     const text = referenced(element, "aria-labelledby")
       .map((source) => alternativeOf(source, { ...pathTo(source, path), isReferenced: true, visited: new Set() }))
       .join(" ");
@@ -49,6 +50,7 @@ function alternativeOf(element, path) {
   path.visited.add(element);
   // 2C, Embedded Control.
   const value = isRoot ? null : embeddedValue(element);
+  if (value !== null || (!isRoot && ("labels" in element || element.localName.includes("-")))) doubt();
   if (value && isFieldElement(element) && element.localName !== "select") {
     path.typedIn.push(element);
     if (!path.readsTyped) return " ";
@@ -119,6 +121,7 @@ function contentOf(element, path, isVisible) {
   if (isPlain && isVisible) return only.data; // most links and buttons
   const assigned = element.localName === "slot" ? (element.assignedNodes?.() ?? []) : [];
   const owned = element.hasAttribute("aria-owns") ? referenced(element, "aria-owns") : [];
+  if (element.hasAttribute("aria-owns")) doubt();
   let text = generatedBy(element, "::before")?.spoken ?? "";
   for (const node of [...(assigned.length ? assigned : (rootOf(element) ?? element).childNodes), ...owned]) {
     if (node.nodeType === 3 && isVisible) text += node.data; // 2G, Text Node

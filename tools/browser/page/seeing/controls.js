@@ -1,9 +1,20 @@
 // Which elements of the walk become controls. A hint is judged once the element's content is known.
 
+// Loops over controls are quick only while all have the same keys.
+const UNDESCRIBED = {
+  ...{ end: 0, isAtomic: false, isOnHover: false, isOutOfView: false, box: null },
+  ...{ context: "", names: null, markup: null, record: null, path: null },
+};
+
 function openControl(element, tag, place, outer) {
   const stated = place.shown ? markupRole(element, tag) : "";
   // A dropdown may call the text that it shows a textbox.
   const certain = stated === "textbox" && outer.inControl && !isFieldElement(element) ? "" : stated;
+  const cursors = outer.inControl ? null : [place.cursor, outer.cursor];
+  const isHinted = !certain && checked(hasHint, element, cursors);
+  if (!certain && !isHinted && !place.role && place.view === outer.view) return null;
+  const isEditable = certain === "textbox" && tag !== "input" && tag !== "textarea";
+  if (isHinted || isEditable || (certain && tag.includes("-"))) doubt();
   const mayHint = !certain && place.shown && !place.inEditor;
   const delegates =
     !certain && (listeners.has(element) || element.onclick) && !reactProps(element)?.isRoot && noteDelegates(element);
@@ -14,20 +25,28 @@ function openControl(element, tag, place, outer) {
   if (!role && !scrolls) return null;
   if (certain) place.inControl = true;
   const isField = Boolean(certain) && isFieldElement(element);
-  const control = { kind: CONTROL, element, role, place, at: walked.tokens.length, certain, scrolls, isField };
+  const at = walked.tokens.length;
+  const control = { kind: CONTROL, element, role, place, at, certain, scrolls, isField, ...UNDESCRIBED };
   walked.tokens.push(control);
   return control;
+}
+
+/** Scripts add listeners and handlers without any mutation. Within a control there are no `cursors`, and no hints. */
+function hasHint(element, cursors) {
+  if (listeners.has(element) || element.onclick || element.editContext) return true;
+  return Boolean(cursors && hintedRole(element, element.localName, cursors[0], cursors[1]));
 }
 
 /** Decides whether this is a control after all, and whether its text is its name. */
 function closeControl(control, start) {
   const { element, place, certain } = control;
+  if (!certain) doubt();
   const size = walked.characters - start.characters;
   const inner = walked.controls.length - start.control;
   const holdsRows = walked.rowParts > start.rowParts;
   const holdsItems = !certain && Boolean(size) && (walked.items - start.items > 1 || isListLike(element));
   if (!certain && control.role && (holdsRows || !isHintTrue(control, start, holdsItems))) control.role = "";
-  if (certain && !size && !control.isField && !hasArea(element)) control.role = "";
+  if (certain && !size && !control.isField && !checked(hasArea, element)) control.role = "";
   const isScrollbar = !size && !inner && !holdsRows && control.scrolls && element.closest('[aria-hidden="true"]');
   if (control.scrolls && !isScrollbar && !(control.role && size && size < SHORT_TEXT && !holdsItems))
     control.role = "scrollarea";

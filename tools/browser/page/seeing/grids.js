@@ -39,7 +39,7 @@ function visitRow(parts, across) {
   noteContext(parts[0].element, "tr", "row", start);
   if (fitsOneLine(parts[0].element, walked.characters - characters)) {
     joinLines(start.token + 1, walked.tokens.length);
-    walked.tokens[start.token].prefix = "| ";
+    markAsRow(start.token);
   }
   emit(BREAK, { closes: true });
 }

@@ -12,6 +12,12 @@ function concealment(element, style) {
   return isOutOfSight(element, style) ? "geometry" : "";
 }
 
+function hasRoom(element) {
+  const box = element.getBoundingClientRect();
+  walked.boxes.set(element, box);
+  return box.width > 1 && box.height > 1;
+}
+
 function isOutOfSight(element, style) {
   const position = style.position;
   const isClipped = style.overflowY !== "visible";
@@ -43,6 +49,7 @@ function visitConcealed(element, how, outer) {
   const escaped = how === "geometry" ? escapedFrom(element) : [];
   if (escaped.length) return escaped.forEach((inner) => visit(inner, outer));
   const fields = element.firstElementChild ? element.querySelectorAll("input,textarea") : [];
+  if (how !== "display" || fields.length || element.matches("input:not([type=hidden]),select,textarea")) doubt();
   for (const field of element.matches("input,select,textarea,[role]") ? [element, ...fields] : fields) {
     const role = markupRole(field, field.localName);
     const isWanted = /^(checkbox|radio|file|select)/.test(field.type ?? "")

@@ -4,6 +4,7 @@ const LIVE_REGION = '[role="alert"],[role="status"],[role="log"],[aria-live="pol
 const POPUP_OWNER = '[aria-expanded="true"]:is([role="combobox"],[aria-haspopup]:not([aria-haspopup="false"]))';
 
 const opened = new WeakSet(); // floating boxes that came up over a page that was already there
+const layers = new WeakMap(); // element -> its layer, the same object in each walk as recalled blocks point to it
 let ownedPopups = new Set(); // what an expanded control says that it has opened
 
 function noteOwnedPopups(root) {
@@ -16,7 +17,8 @@ function noteOwnedPopups(root) {
 function layerOf(element, position, isDialog, outer) {
   const floats = position === "fixed" || position === "absolute";
   if (!floats && !isDialog && !ownedPopups.has(element)) return outer;
-  return { element, outer, isPopup: isDialog || ownedPopups.has(element) };
+  if (!layers.has(element)) layers.set(element, { element });
+  return Object.assign(layers.get(element), { outer, isPopup: isDialog || ownedPopups.has(element) });
 }
 
 /** A menu needs no markup: it is enough that it has come up since `before`, the last walk, and holds controls. */

@@ -7,6 +7,7 @@ const OPEN = "\x01",
   UNHUSH = "\x04";
 
 const NOTE_PREFIX = "Note: ";
+const SHORT_LINE = 150;
 
 let textRange = null;
 
@@ -18,6 +19,18 @@ function boxOfToken(token) {
   return textRange.getBoundingClientRect();
 }
 
+/** A control has been measured already. If it is views away, so is the short line that it is in. */
+function farBox(control, first) {
+  if (!control?.certain || !control.box) return null;
+  const { box, place } = control;
+  const isFar = box.top > place.view.bottom + 2 * walked.height || box.bottom < place.view.top - 2 * walked.height;
+  return isFar && place.view === first.place.view && place.layer === first.place.layer ? box : null;
+}
+
+function shareOf({ top, bottom }, y) {
+  return bottom > top ? Math.round((100 * (y - top)) / (bottom - top)) / 100 : top > 0 ? 2 : -1;
+}
+
 /** Each line is [prefix, text, refs, top, bottom, frame id, zone, seam]. The view runs from 0 to 1. */
 function linesOf(tokens, screen) {
   const lines = [];
@@ -27,22 +40,29 @@ function linesOf(tokens, screen) {
     prefix = "",
     first = null,
     last = null,
+    lastControl = null,
     cells = 0,
     inside = null;
 
   function push(frame) {
     const { view } = first.place;
-    const box = boxOfToken(first);
-    const bottom = last !== first && text.length > 150 ? Math.max(box.bottom, boxOfToken(last).bottom) : box.bottom;
-    const height = view.bottom - view.top;
-    const scale = (y) => (height > 0 ? Math.round((100 * (y - view.top)) / height) / 100 : view.top > 0 ? 2 : -1);
-    lines.push([prefix, text.trimEnd().replace(/^\n+/, ""), lineRefs, scale(box.top), scale(bottom), frame]);
+    const box = (!cells && text.length <= SHORT_LINE && farBox(lastControl, first)) || boxOfToken(first);
+    const isLong = last !== first && text.length > SHORT_LINE;
+    const bottom = isLong ? Math.max(box.bottom, boxOfToken(last).bottom) : box.bottom;
+    const from = shareOf(view, box.top);
+    const to = shareOf(view, bottom);
+    const side = from >= 1 ? 2 : to < 0 ? -1 : null; // a line out of view is the same line when it has moved
+    const words = text[0] === "\n" ? text.trimEnd().replace(/^\n+/, "") : text.trimEnd();
+    lines.push([prefix, words, lineRefs, side ?? from, side ?? to, frame, "", null]);
     firsts.push(first);
     prefix = "";
   }
   function flush() {
     if (first) push(null);
-    [text, lineRefs, first, cells] = ["", [], null, 0];
+    if (first) lineRefs = [];
+    text = "";
+    first = lastControl = null;
+    cells = 0;
   }
   function space() {
     if (text && !/[\s\x01]$/.test(text)) text += " ";
@@ -66,7 +86,7 @@ function linesOf(tokens, screen) {
       lineRefs.push(token.record.ref);
       text += OPEN + (token.isField ? fieldText(token) : "") + (token.isAtomic ? "" : CLOSE + " ");
       first ??= token;
-      last = token;
+      last = lastControl = token;
       if (token.isAtomic) inside = token;
     } else if (token.kind === END) {
       text = text.endsWith(" ") ? text.trimEnd() + CLOSE + " " : text + CLOSE;
@@ -90,22 +110,27 @@ function linesOf(tokens, screen) {
     }
   }
   flush();
-  zonesOf(firsts, screen).forEach((zone, index) => lines[index].push(zone));
+  zonesOf(firsts, screen).forEach((zone, index) => (lines[index][6] = zone));
   addSeams(lines, firsts);
   return lines;
 }
 
 /** How the tree joins each line of text to the one before it, as `Seam` in state.py says. */
 function addSeams(lines, firsts) {
+  const paths = new Map([[null, []]]);
+  const pathOf = (node) => {
+    const parent = parentOf(node);
+    if (!paths.has(parent)) paths.set(parent, pathOf(parent));
+    return [...paths.get(parent), node];
+  };
   let before = [];
   lines.forEach((line, index) => {
-    if (line[0] === NOTE_PREFIX || !/[^\s|\x01-\x04]/.test(line[1])) return line.push(null);
-    const path = [];
-    for (let node = firsts[index].node ?? firsts[index].element; node; node = parentOf(node)) path.push(node);
-    path.reverse();
+    if (line[0] === NOTE_PREFIX || !/[^\s|\x01-\x04]/.test(line[1])) return;
+    const first = firsts[index];
+    const path = (first.path ??= pathOf(first.node ?? first.element));
     let shared = 0;
     while (shared < path.length && path[shared] === before[shared]) shared++;
-    line.push([shared, before.length - shared, before[shared]?.localName ?? "", path[shared]?.localName ?? ""]);
+    line[7] = [shared, before.length - shared, before[shared]?.localName ?? "", path[shared]?.localName ?? ""];
     before = path;
   });
 }

@@ -19,6 +19,16 @@ const STYLE_WORDS =
 
 const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
 
+/** A recalled control keeps names that came from its own tree alone. */
+function keptNamesOf(control) {
+  const mayKeep = walked.remembers && !hasClosedSheet && !labels.has(control.element);
+  if (mayKeep && control.names) return control.names;
+  const doubtsBefore = doubts;
+  const names = namesOf(control);
+  control.names = mayKeep && doubts === doubtsBefore ? names : null;
+  return names;
+}
+
 /** The name, and the caption where the control shows or hints at other words. */
 function namesOf(control) {
   const { element, role } = control;
@@ -46,6 +56,7 @@ function captionOf(control) {
 
 /** For a control that browsers leave without a name. */
 function guessedName(control) {
+  doubt();
   const { element, role } = control;
   if (role === "scrollarea") return attribute(element, "id");
   if (role === "combobox" && !control.isField) return labelBefore(control) || closedText(control);

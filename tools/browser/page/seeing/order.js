@@ -22,6 +22,7 @@ function rearranged(element, style) {
 }
 
 function inScreenOrder(elements, style) {
+  doubt();
   const boxes = new Map(elements.map((element) => [element, element.getBoundingClientRect()]));
   const across = style.direction === "rtl" ? -1 : 1;
   return elements.sort((one, other) => {

@@ -26,6 +26,7 @@ function notePart(element, place, control, isNoted) {
 
 /** By the grid's own count. `joined` has an element for each row, where rows come in several parts. */
 function noteUndrawnRows(grid, joined, place, near = grid) {
+  doubt();
   const rows = joined.length ? joined : [...grid.querySelectorAll('tr,[role="row"]')];
   const isHeader = (row) => row.querySelector('th,[role="columnheader"]') && !row.querySelector('td,[role$="cell"]');
   const [drawn, headers, all] = [rows.length, rows.filter(isHeader).length, Number(attribute(grid, "aria-rowcount"))];
@@ -44,6 +45,7 @@ function keepsRoom({ style }, least) {
 
 /** By the room that a script has kept for items that are not there. `view` is the height that is seen at once. */
 function noteUndrawnItems(list, place, view) {
+  doubt();
   const isForPage = !list.isContentEditable && list.scrollHeight <= list.clientHeight + 4;
   if (!isForPage && ![...list.querySelectorAll(SIZED)].some((element) => keepsRoom(element, view / 2))) return;
   const inner = list.querySelectorAll("*");

@@ -5,10 +5,13 @@ let lastRef = 0;
 
 /** Equal stamps mean that a snapshot is still true. Scripts set values without any mutation. */
 function stamp() {
-  const fields = (walked?.controls ?? []).filter((control) => control.isField);
-  const values = fields.map(({ element }) => `${element.value}${element.checked}`).join();
   let hash = 0;
-  for (let index = 0; index < values.length; index++) hash = (hash * 31 + values.charCodeAt(index)) | 0;
+  for (const { element, isField } of walked?.controls ?? []) {
+    if (!isField) continue;
+    const value = String(element.value);
+    hash = (hash * 31 + (element.checked ? 1 : 2)) | 0;
+    for (let index = 0; index < value.length; index++) hash = (hash * 31 + value.charCodeAt(index)) | 0;
+  }
   return [
     performance.timeOrigin,
     watch.changes,
@@ -21,26 +24,28 @@ function stamp() {
   ].join();
 }
 
-function snapshot(refsSoFar) {
-  const { tokens, controls, alerts } = walk();
+/** `held` names the reading that Python has. Without one the whole page is read. */
+function snapshot(refsSoFar, held) {
+  const { tokens, controls, alerts } = walk(!held);
   lastRef = Math.max(lastRef, refsSoFar);
   records = new WeakMap();
-  for (const [ref, held] of elementsByRef) if (!held.deref()?.isConnected) elementsByRef.delete(ref);
   controls.sort((one, other) => one.at - other.at);
   const cover = { modal: document.querySelector("dialog:modal"), screen: null };
   const described = controls.map((control) => describe(control, cover));
   if (cover.screen)
     for (const control of controls) if (control.isOutOfView && !control.place.isFixed) control.record.covered = true;
+  if (elementsByRef.size > described.length)
+    for (const [ref, element] of elementsByRef) if (!element.deref()?.isConnected) elementsByRef.delete(ref);
   const complaints = controls.map(complaintOf).filter(Boolean);
   return {
-    lines: linesOf(tokens, cover.screen),
+    ...differences(linesOf(tokens, cover.screen), described, held),
     glimpses,
-    controls: described,
     alerts: [...alerts, ...complaints],
     title: document.title,
     cut: isCut(),
     unexplained: unexplainedHosts().length,
     lastRef,
+    recalled: walked.recalled,
     stamp: stamp(),
   };
 }
@@ -57,14 +62,14 @@ const formOf = (element) => (element.form === undefined ? element.closest("form"
 
 function describe(control, cover) {
   const { element, role, place } = control;
-  const { name, caption, untyped } = namesOf(control);
+  const { name, caption, untyped } = keptNamesOf(control);
   const record = { ref: refOf(element), role, name };
   if (caption) record.caption = caption;
   if (untyped !== undefined) record.untyped = untyped;
   if (control.context) record.context = control.context;
   if (place.landmark) record.landmark = place.landmark;
-  if (element.matches("a,area") && element.href) record.href = addressOf(element);
-  if (isDisabled(element)) record.disabled = true;
+  const { facts } = (control.markup ??= markupOf(control));
+  for (const key in facts) record[key] = facts[key];
   const states = statesOf(control);
   const drawn = drawnState(control);
   if (drawn === "checked") record.checked = true;
@@ -76,6 +81,28 @@ function describe(control, cover) {
   return (control.record = record);
 }
 
+/** What only attributes say, its own and its ancestors'. A recalled control keeps it. */
+function markupOf({ element, role, isField }) {
+  const tag = element.localName;
+  const facts = {};
+  if ((tag === "a" || tag === "area") && element.href) facts.href = addressOf(element);
+  if (isDisabled(element)) facts.disabled = true;
+  if (role !== "link") {
+    if (isField || tag === "button") facts.field = attribute(element, "name") || attribute(element, "id");
+    if (tag === "input") facts.input_type = element.type;
+    if (element.required || attribute(element, "aria-required") === "true") facts.required = true;
+    if (element.readOnly || attribute(element, "aria-readonly") === "true") facts.readonly = true;
+  }
+  return {
+    tag,
+    facts,
+    states: declaredStates(element),
+    ariaChecked: getAttribute.call(element, "aria-checked"),
+    hasAriaValue: element.hasAttribute("aria-valuenow"),
+    isInert: Boolean(element.closest("[inert]")),
+  };
+}
+
 function addressOf(link) {
   const href = link.href;
   if (typeof href === "string") return href;
@@ -84,22 +111,17 @@ function addressOf(link) {
 
 function describeField(control, record) {
   const { element, role } = control;
-  const tag = element.localName;
+  const { tag, ariaChecked, hasAriaValue } = control.markup;
   const form = formOf(element);
   if (form) {
     if (!formNumbers.has(form)) formNumbers.set(form, record.ref);
     record.form = formNumbers.get(form);
     if (isSubmitter(element)) record.submits = true;
   }
-  if (control.isField || tag === "button") record.field = attribute(element, "name") || attribute(element, "id");
-  if (tag === "input") record.input_type = element.type;
-  if (element.required || attribute(element, "aria-required") === "true") record.required = true;
-  if (element.readOnly || attribute(element, "aria-readonly") === "true") record.readonly = true;
-  if (tag === "input" && /checkbox|radio/.test(element.type)) record.checked = element.checked;
-  else if (element.hasAttribute("aria-checked")) record.checked = attribute(element, "aria-checked") === "true";
+  if (record.input_type === "checkbox" || record.input_type === "radio") record.checked = element.checked;
+  else if (ariaChecked !== null) record.checked = ariaChecked === "true";
   else if (control.isField && role !== "button") record.value = valueOf(element);
-  else if (element.hasAttribute("aria-valuenow"))
-    record.value = attribute(element, "aria-valuetext") || attribute(element, "aria-valuenow");
+  else if (hasAriaValue) record.value = attribute(element, "aria-valuetext") || attribute(element, "aria-valuenow");
   else if (role === "combobox") record.value = visibleCharacters(closedText(control));
   else if (role === "scrollarea")
     record.value = `${Math.round((100 * element.scrollTop) / (element.scrollHeight - element.clientHeight))}%`;
@@ -134,10 +156,14 @@ function valueOf(element) {
 function isCovered(control, cover) {
   const { place } = control;
   const element = faces.get(control.element) ?? control.element;
-  if ((cover.modal && !isInside(element, cover.modal)) || element.closest("[inert]")) return true;
+  control.isOutOfView = false;
+  control.box = null;
+  const isInert = element === control.element ? control.markup.isInert : element.closest("[inert]");
+  if (isInert || (cover.modal && !isInside(element, cover.modal))) return true;
   if (control.isOnHover) return false;
-  const box = element.getBoundingClientRect();
+  const box = walked.boxes.get(element) ?? element.getBoundingClientRect();
   const middle = (box.top + box.bottom) / 2;
+  control.box = box;
   control.isOutOfView = middle < place.view.top || middle >= place.view.bottom;
   if (control.isOutOfView || element.type === "file" || control.role === "scrollarea") return false;
   const { blocker } = reach(element);

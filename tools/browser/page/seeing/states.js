@@ -5,13 +5,17 @@ const ITEM_ROLE = /^(option|menuitem|treeitem|tab|clickable|link|button)$/;
 const STATE_CLASS = /(?:^|\s)(?!\S*icon)(?:is-|\S+--|\S+-(?=checked|selected))?(checked|selected|active)(?=$|\s)/i;
 const TICK_ICON = /(^|[\s_#/-])(check|checkmark|tick)($|[\s_.-])/i;
 
-function statesOf(control) {
-  const { element } = control;
+function declaredStates(element) {
   const states = STATES.filter((state) => !/^(false)?$/.test(attribute(element, "aria-" + state)));
   if (element.localName === "summary") states.push(element.parentElement?.open ? "expanded" : "collapsed");
   else if (attribute(element, "aria-expanded") === "false") states.push("collapsed");
-  if (element.indeterminate || attribute(element, "aria-checked") === "mixed") states.push("mixed");
-  if (control.isOnHover) states.push("on hover");
+  return states;
+}
+
+function statesOf({ element, markup, isOnHover }) {
+  const states = markup.states.slice();
+  if (element.indeterminate || markup.ariaChecked === "mixed") states.push("mixed");
+  if (isOnHover) states.push("on hover");
   return states;
 }
 

@@ -12,6 +12,7 @@ function prefixOf(element, tag, role, display, outer) {
   if (display !== "list-item" || tag === "summary") return "";
   const list = element.parentElement;
   if (list?.localName !== "ol" || list.reversed || getComputedStyle(element).listStyleType !== "decimal") return "- ";
+  doubt();
   outer.number = element.value || (outer.number ?? list.start - 1) + 1;
   return `${outer.number}. `;
 }
@@ -20,18 +21,21 @@ function prefixOf(element, tag, role, display, outer) {
 function joinRow(element, style, display, role, size, start) {
   const isRow = display === "table-row" || role === "row";
   if (isRow ? !fitsOneLine(element, size) : display !== "flex" || size > 200) return;
-  if (!isRow && (style.flexDirection !== "row" || element.offsetHeight > 100)) return;
+  if (!isRow && (style.flexDirection !== "row" || checked(isTall, element))) return;
   joinLines(start.token + 1, walked.tokens.length);
-  if (isRow) walked.tokens[start.token].prefix = "| ";
+  if (isRow) markAsRow(start.token);
 }
+
+const isTall = (element) => element.offsetHeight > 100;
+const markAsRow = (at) => (walked.tokens[at] = edgeToken(walked.tokens[at].kind, "| ", false));
 
 const fitsOneLine = (row, size) => size <= LONGEST_ROW && !row.querySelector("table,iframe");
 
 function joinLines(from, to) {
   for (let index = from; index < to; index++) {
-    const token = walked.tokens[index];
-    if (token.kind === BREAK) token.kind = SPACE;
-    else if (token.kind === CELL) token.inRow = true;
+    const { kind, prefix, closes } = walked.tokens[index];
+    if (kind === BREAK) walked.tokens[index] = edgeToken(SPACE, prefix, closes);
+    else if (kind === CELL) walked.tokens[index] = edgeToken(CELL, prefix, closes, true);
   }
 }
 

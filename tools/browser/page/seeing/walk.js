@@ -8,6 +8,7 @@ const SHORT_TEXT = 300;
 const UNREAD = new Set(
   "script style noscript template head title desc defs symbol metadata datalist clipPath mask".split(" "),
 );
+const EMBEDDERS = new Set(["embed", "object", "iframe", "frame"]);
 const LANDMARKS = {
   __proto__: null,
   ...{ nav: "nav", navigation: "nav", main: "main", footer: "footer", contentinfo: "footer", header: "header" },
@@ -33,31 +34,47 @@ const TEXT = 0,
 const OUTERMOST = {
   ...{ view: null, role: "", style: null, isLegible: null, number: null, cursor: "auto", shown: true, landmark: "" },
   ...{ layer: null, grid: null, rowPart: null, labelled: null, isCode: false, isFixed: false, isScrolled: false },
-  ...{ inControl: false, inEditor: false, inHeader: false, inCell: false },
+  ...{ inControl: false, inEditor: false, inHeader: false, inCell: false, inShadow: false },
 };
 
 let walked; // the pass under way, or the last one
 let walkedBefore;
 
-function walk() {
+// A recalled block keeps its places, so the view that they point to must be the same object in each walk.
+const views = new WeakMap(); // the document, or a box that is fixed or scrolls -> its view
+
+function viewOf(owner, top, bottom) {
+  if (!views.has(owner)) views.set(owner, {});
+  return Object.assign(views.get(owner), { top, bottom });
+}
+
+/** Unless `isWhole`, blocks that have not changed are recalled. */
+function walk(isWhole) {
   walkedBefore = walked;
   walked = {
     address: location.href,
+    height: innerHeight,
     tokens: [],
     controls: [],
     alerts: [],
     unexplained: [],
+    checks: [],
+    sheets: new Map(),
+    boxes: new Map(), // of clipped elements, such as fields, which are measured twice
     layers: new Set(),
     tabStops: new Map(),
     ...{ elements: 0, characters: 0, ownCharacters: 0, headings: 0, items: 0, rowParts: 0, parts: 0 },
+    ...{ styles: null, remembers: false, recalled: 0 },
   };
   [labels, editorsByFace, hiddenUntilHover] = [new Map(), new Map(), new Map()];
   [delegated, hoverTriggers, generating, ownedPopups] = [new Set(), new Set(), new Set(), new Set()];
   hasClosedSheet = false;
   enterRoot(document);
   noteDelegates(document);
-  const view = { top: 0, bottom: innerHeight };
+  reviseMemory(isWhole);
+  const view = viewOf(document, 0, innerHeight);
   if (document.documentElement) visit(document.documentElement, { ...OUTERMOST, view });
+  walked.styles?.unsteady.push(...animatedElements()); // asking for a skipped element's style may start one
   walkedBefore = null;
   return walked;
 }
@@ -73,35 +90,49 @@ function enterRoot(root) {
 const isCut = () => walked.elements > MAX_ELEMENTS || walked.characters > MAX_CHARACTERS;
 const emit = (kind, more) => walked.tokens.push({ kind, ...more });
 
+// Edges are most of the tokens. They are never changed, so the plain ones are shared.
+const edgeToken = (kind, prefix, closes, inRow = false) => ({ kind, prefix, closes, inRow });
+const OPENING = { [BREAK]: edgeToken(BREAK, "", false), [SPACE]: edgeToken(SPACE, "", false) };
+const CLOSING = { [BREAK]: edgeToken(BREAK, "", true), [SPACE]: edgeToken(SPACE, "", true) };
+
 function visit(element, outer) {
+  if (walked.remembers && recall(element, outer)) return;
   const tag = element.localName;
   if (UNREAD.has(tag) || isCut()) return;
   walked.elements++;
   const style = getComputedStyle(element);
   const display = style.display;
   if (outer.isCode && tag === "span" && display === "inline" && isPlainWord(element, style, outer)) {
+    doubt();
     return visitText(element.firstChild, element.firstChild.data, outer);
   }
+  const start = countsSoFar();
+  if (walked.remembers && rootOf(element)) doubt();
   if (hiddenUntilHover.has(element))
     return outer.inControl || outer.inEditor || !outer.shown || visitOnHover(element, outer);
-  const how = display === "none" ? "display" : concealment(element, style);
+  if (display === "none") return visitConcealed(element, "display", outer);
+  const position = style.position;
+  const clips = style.overflowY !== "visible";
+  const isInFlow = position === "static" && style.opacity !== "0"; // most are, and then only a clip can conceal them
+  const how = isInFlow && (!clips || checked(hasRoom, element)) ? "" : checked(concealment, element, style);
   if (how) return visitConcealed(element, how, outer);
+  if (outer.inEditor) doubt();
   if (outer.inEditor && (tag === "textarea" || element.editContext)) return;
   if (isGutter(element)) return;
   if (tag === "br") return emit(BREAK);
-  const place = placeOf(element, tag, style, outer);
+  const place = placeOf(element, tag, style, outer, position, clips);
   if (!place.shown && tag === "input") return visitConcealed(element, "visibility", outer);
   if (outer.grid && place.role === "row" && display !== "table-row") {
     walked.rowParts++;
     return outer.grid.parts.push({ element, outer });
   }
 
-  const start = countsSoFar();
   const isBlock = !/^(inline|contents|ruby|math)/.test(display) || tag === "text";
   const isCell = display === "table-cell" || (place.role && CELL_ROLE.test(place.role) && !outer.inCell);
   if (isCell || place.role === "row") place.inCell = isCell;
   const edge = isCell ? CELL : isBlock ? BREAK : display === "inline" || display === "contents" ? null : SPACE;
-  if (edge !== null) emit(edge, { prefix: prefixOf(element, tag, place.role, display, outer) });
+  const prefix = edge === null ? "" : prefixOf(element, tag, place.role, display, outer);
+  if (edge !== null) walked.tokens.push((!prefix && OPENING[edge]) || edgeToken(edge, prefix, false));
   if (editorsByFace.has(element)) visitDrawnEditor(element, place);
   const control = openControl(element, tag, place, outer);
   if (!control?.isField) visitInside(element, tag, style, place);
@@ -121,10 +152,12 @@ function visit(element, outer) {
   if (edge === BREAK && walked.headings === start.headings && !isRowPart)
     joinRow(element, style, display, place.role, size, start);
   if (size || control) notePart(element, place, control, walked.parts > start.parts);
-  if (edge !== null) emit(isCell ? SPACE : edge, { closes: true });
-  if (!walked.tokens[start.token]?.prefix?.startsWith("#")) return;
-  walked.headings++;
-  joinLines(start.token + 1, walked.tokens.length - 1);
+  if (edge !== null) walked.tokens.push(CLOSING[isCell ? SPACE : edge]);
+  if (walked.tokens[start.token]?.prefix?.startsWith("#")) {
+    walked.headings++;
+    joinLines(start.token + 1, walked.tokens.length - 1);
+  }
+  if (walked.remembers && (isBlock || isCell)) remember(element, outer, start);
 }
 
 function countsSoFar() {
@@ -133,6 +166,10 @@ function countsSoFar() {
     token: tokens.length,
     control: controls.length,
     alert: alerts.length,
+    check: walked.checks.length,
+    unexplained: walked.unexplained.length,
+    elements: walked.elements,
+    doubts,
     characters,
     ownCharacters,
     headings,
@@ -164,7 +201,7 @@ function isPlainWord(element, style, outer) {
 }
 
 /** What an element hands down to its content. */
-function placeOf(element, tag, style, outer) {
+function placeOf(element, tag, style, outer, position, clips) {
   const role = attribute(element, "role");
   const place = {
     ...outer,
@@ -177,24 +214,34 @@ function placeOf(element, tag, style, outer) {
   };
   const landmark = attribute(element, "aria-modal") === "true" ? "dialog" : (LANDMARKS[role] ?? LANDMARKS[tag]);
   if (landmark && outer.landmark !== "dialog") place.landmark = landmark;
-  const position = style.position;
   place.layer = layerOf(element, position, landmark === "dialog", outer.layer);
   if (role && GRID_ROLE.test(role)) place.grid = { element, parts: [] };
   if (role === "columnheader" || tag === "th") place.inHeader = true;
   if (tag === "pre" || tag === "code") place.isCode = true;
-  if (tag === "label") place.labelled = element.control;
-  if (position === "fixed") Object.assign(place, { isFixed: true, view: { top: 0, bottom: innerHeight } });
-  if (style.overflowY !== "visible" && tag !== "html" && element.scrollHeight > element.clientHeight + 4) {
+  if (tag === "label") place.labelled = checked(controlOfLabel, element);
+  if (position === "fixed") Object.assign(place, { isFixed: true, view: viewOf(element, 0, innerHeight) });
+  if (place.layer !== outer.layer || place.grid !== outer.grid) doubt();
+  if (clips && tag !== "html" && tag !== "input" && checked(overflows, element)) {
+    doubt();
     const box = element.getBoundingClientRect();
     const scrollsPage = tag === "body" && getComputedStyle(document.documentElement).overflowY === "visible";
-    const view = { top: Math.max(box.top, place.view.top), bottom: Math.min(box.bottom, place.view.bottom) };
-    if (!scrollsPage) Object.assign(place, { view, isScrolled: true });
+    const [top, bottom] = [Math.max(box.top, place.view.top), Math.min(box.bottom, place.view.bottom)];
+    if (!scrollsPage) Object.assign(place, { view: viewOf(element, top, bottom), isScrolled: true });
   }
   return place;
 }
 
+const controlOfLabel = (label) => label.control;
+const overflows = (element) => element.scrollHeight > element.clientHeight + 4;
+
+function sizeIfLarge(picture) {
+  const { width, height } = picture.getBoundingClientRect();
+  return width >= LARGE_PICTURE && height >= LARGE_PICTURE ? `${Math.round(width)}x${Math.round(height)}` : "";
+}
+
 function visitContent(element, tag, style, place) {
-  if (/^(embed|object|iframe)$/.test(tag) && noteEmbeddedPdf(element, place)) return;
+  if (EMBEDDERS.has(tag)) doubt();
+  if (EMBEDDERS.has(tag) && tag !== "frame" && noteEmbeddedPdf(element, place)) return;
   if (tag === "canvas" && element.querySelector('tr,[role="row"]')) return visitPaintedRows(element, place);
   if (tag === "iframe" || tag === "frame" || frameIds.has(element)) {
     if (isShown(element)) emit(FRAME, { element, place });
@@ -205,14 +252,15 @@ function visitContent(element, tag, style, place) {
     !place.inEditor &&
     (tag === "canvas" || tag === "svg" || (tag === "img" && !element.hasAttribute("alt")))
   ) {
-    const { width, height } = element.getBoundingClientRect();
-    const note = `picture ${Math.round(width)}x${Math.round(height)} ${attribute(element, "aria-label")}`;
-    if (width >= LARGE_PICTURE && height >= LARGE_PICTURE) visitText(element, ` (${note.trim()}) `, place);
+    const size = checked(sizeIfLarge, element);
+    const note = `picture ${size} ${attribute(element, "aria-label")}`;
+    if (size) visitText(element, ` (${note.trim()}) `, place);
   }
   if (element.ownerSVGElement || place.role === "img") visitPictureLabel(element, place);
   if (tag === "img") {
     const alt = squeeze(element.alt);
     if (alt) visitText(element, place.inControl ? ` ${alt} ` : ` (image: ${alt}) `, place);
+    if (element.useMap) doubt();
     if (element.useMap)
       for (const area of select(document, `map[name="${element.useMap.slice(1)}"] area[href]`))
         addControl(area, "link", place);
@@ -222,6 +270,7 @@ function visitContent(element, tag, style, place) {
     return visitText(element, ` (${tag}: ${element.value} of ${element.max}) `, place);
   if (tag === "canvas" || tag === "video" || tag === "audio" || style.contentVisibility === "hidden") return;
   const root = rootOf(element);
+  if (root) place.inShadow = true;
   if (root) enterRoot(root);
   else if (tag.includes("-") || (tag === "div" && !element.firstChild)) walked.unexplained.push(element);
   const assigned = tag === "slot" ? (element.assignedNodes?.() ?? []) : [];
@@ -242,16 +291,17 @@ function visitContent(element, tag, style, place) {
 /** What a chart's bar or a cell's icon stands for. */
 function visitPictureLabel(element, place) {
   const isMark = element.ownerSVGElement ? !element.firstElementChild : place.inCell && !element.hasAttribute("alt");
-  const isOneOfFew = isMark && element.parentNode.childElementCount <= MOST_MARKS;
   const isNamed = place.inControl || walked.tokens.at(-1)?.element === element;
-  const label = isOneOfFew && !isNamed && attribute(element, "aria-label");
-  if (label) visitText(element, ` (${label}) `, place);
+  const label = isMark && !isNamed && attribute(element, "aria-label");
+  if (label && checked(isOneOfFew, element)) visitText(element, ` (${label}) `, place);
 }
+
+const isOneOfFew = (mark) => mark.parentNode.childElementCount <= MOST_MARKS;
 
 function visitText(node, text, place) {
   if (!text || !place.shown || isCut() || (place.inEditor && !place.inControl)) return;
   const isBlank = !/\S/.test(text);
-  if (isBlank && !place.isCode) return emit(SPACE);
+  if (isBlank && !place.isCode) return walked.tokens.push(OPENING[SPACE]);
   const style = place.style;
   place.isLegible ??=
     parseFloat(style.fontSize) > 1 &&
@@ -260,7 +310,7 @@ function visitText(node, text, place) {
   if (!place.isLegible) return;
   const keepsLines = /^(preserve|break-spaces)/.test(style.whiteSpaceCollapse);
   const clean = keepsLines ? text.replace(/[\x00-\x08\r]/g, "") : text.replace(/[\s\x00-\x08]+/g, " ");
-  walked.tokens.push({ kind: TEXT, text: clean, node, place, keepsLines });
+  walked.tokens.push({ kind: TEXT, text: clean, node, place, keepsLines, path: null });
   walked.characters += clean.length;
   if (!place.labelled) walked.ownCharacters += clean.length;
 }

@@ -43,6 +43,8 @@ def about_answer(task: Task, best: Reading, others: Iterable[Reading]) -> str:
     if only_announces or (expected and not expected.search(best.answer)):
         return "The quote is on the subject, but lacks the value that was asked for."
     wants_prose = WANTS_PROSE.match(task.text)
+    if wants_prose and best.is_one_of_many:
+        return "The quote is on the subject, but the embedded model cannot tell whether it explains what was asked."
     if (wants_prose or best.is_one_of_many) and best.score < _SURE:
         return "The quote has the question's words, but its meaning is not close enough."
     # A page's opening says what a thing is, but seldom how to do it.

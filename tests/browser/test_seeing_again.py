@@ -118,9 +118,9 @@ CHANGES = [
     # Style sheets
     "added.sheet.cssRules.length ? added.sheet.deleteRule(0) : added.sheet.insertRule('.far { display: none }')",
     "main.sheet.deleteRule(0); main.sheet.insertRule(`.wide { font-size: ${random(2) * 16}px }`)",
-    "(window.rule ??= edited.sheet.cssRules[0]).style.visibility = random(2) ? 'hidden' : ''",
-    "edited.sheet.cssRules[1].cssRules[0].style.opacity = random(2)",
-    "edited.sheet.cssRules[0].selectorText = random(2) ? '.note' : '.tip'",
+    "(window.rule ??= edited.sheet.cssRules[0]).style.visibility = rule.style.visibility ? '' : 'hidden'",
+    "edited.sheet.cssRules[1].cssRules[0].style.opacity = 0",
+    "edited.sheet.cssRules[0].selectorText = '.far'",
     "main.sheet.disabled = !random(4)",
     "const one = new CSSStyleSheet(); one.replaceSync('b { display: none }'); document.adoptedStyleSheets = [one]",
     "document.adoptedStyleSheets[0]?.replaceSync('i { display: none }')",
@@ -232,3 +232,13 @@ def test_a_page_with_a_style_sheet_that_cannot_be_read_is_read_in_full(page, oth
     for is_hidden in (True, False, True):
         page.js(f"hide.checked = {str(is_hidden).lower()}")
         assert ("Row" not in page.see().text) == is_hidden
+
+
+def test_a_rule_that_a_script_edits_in_place_is_seen(page):
+    page.show("<style>p { color: black }</style>" + "<p>Row</p>" * 400)
+    for edit in ("0", "window.look = document.styleSheets[0].cssRules[0].style; 0", "0", "0"):
+        page.js(edit)
+        assert "Row" in page.see().text
+    assert page.session._camera.last.recalled == 400
+    page.js("look.display = 'none'")
+    assert "Row" not in page.see().text

@@ -95,7 +95,7 @@ def _missing(task: Task, reading: Reading) -> list[str]:
     context = f"{reading.context}\n{_path(reading.url)}"
     head = [] if expected_of(task) else _HEAD.findall(task.text)
     unnamed = [name for name in names_of(task) if not mentions(context, name)]
-    return unnamed or _absent([*head, *topic_words(task.subject)], context)
+    return unnamed or _absent([*head, *topic_words(task.subject.replace("mail address", "mail"))], context)
 
 
 def _absent(wanted: Iterable[str], text: str) -> list[str]:

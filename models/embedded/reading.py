@@ -105,8 +105,9 @@ def read(task: Task, page: Page) -> Reading | None:
 
 def _rivals(task: Task, best: _Unit, others: list[_Unit]) -> tuple[str, ...]:
     shared, expected = set(terms(task.subject)).intersection(terms(best.text)), expected_of(task)
-    alike = [unit.answer for unit in others if shared.issubset(terms(unit.text))]
-    return tuple(answer for answer in alike if expected is None or expected.search(answer))
+    names = [name for name in names_of(task) if name.isdigit() and mentions(best.text, name)]  # not a date's digits
+    alike = [u for u in others if shared.issubset(terms(u.text)) and all(mentions(u.text, name) for name in names)]
+    return tuple(unit.answer for unit in alike if expected is None or expected.search(unit.answer))
 
 
 def unmet_words(task: Task, context: str) -> list[str]:

@@ -165,6 +165,8 @@ BILLS = """<title>Invoices</title><h1>Invoices</h1><table><tr><th>Invoice<th>Cus
         ("What is the estimated time of issue 17?", ISSUE, None),
         ("What is the total of invoice 1002?", BILLS, None),
         ("Who founded Acme?", HELP, None),
+        ("What is the status of order 16?", HELP, None),
+        ("What is the email address of Birch?", "<h1>Birch</h1><dl><dt>Email<dd>jo@birch.test</dl>", None),
         ("How much is shipping to Canada?", HELP, None),
         ("How many minutes does the Ridge take to pitch?", TENTS, None),
         ("How much time was spent on issue 17?", ISSUE, "does not mention 'spent'"),

@@ -1,7 +1,6 @@
 """A task in an app, and its grading: by the app's records, the answer and the downloaded file."""
 
 import csv
-import io
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
@@ -9,8 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
-from ...errors import SetupError
-from ...files import read_text
 from ..records import Changes, Records, first_mention, record_fault
 from ..suite import Grade
 
@@ -84,9 +81,9 @@ def _export_fault(wanted: Wanted, downloads: Path) -> str:
     latest = max(filter(Path.is_file, downloads.iterdir()), key=lambda path: path.stat().st_mtime_ns, default=None)
     if latest is None:
         return "nothing was downloaded"
-    try:
-        rows = csv.DictReader(io.StringIO(read_text(latest, latest.stat().st_size)))
-        found = sorted(row.get(wanted.export.column) or "" for row in rows)
-    except (csv.Error, SetupError):
-        return f"{latest.name} is not a CSV file"
+    with latest.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        try:
+            found = sorted(row.get(wanted.export.column) or "" for row in csv.DictReader(file))
+        except csv.Error:
+            return f"{latest.name} is not a CSV file"
     return "" if found == sorted(map(str, wanted.export.values)) else f"{latest.name} holds the wrong rows"

@@ -20,9 +20,9 @@ class _OnFirstUse:
 
 
 if TYPE_CHECKING:
-    from . import channels
+    from . import channels as _channels
 else:
-    channels = _OnFirstUse()
+    _channels = _OnFirstUse()  # pydantic also looks names up among its caller's locals, which have a `channels`
 
 
 class Record(BaseModel):
@@ -493,46 +493,46 @@ class Bookmark(Record):
 
 
 class Input(TypedDict):
-    messages: "channels.Messages"
+    messages: "_channels.Messages"
     data: NotRequired[dict[str, Any]]
 
 
 class _Answer(TypedDict):
-    messages: "channels.Messages"
+    messages: "_channels.Messages"
     result: Result
 
 
 class Output(_Answer, total=False):
-    structured_response: "channels.Untracked"
+    structured_response: "_channels.Untracked"
 
 
 class State(TypedDict, total=False):
     """All that a run has thought and done. Its browser, its login and its ledger are kept outside."""
 
-    messages: "channels.Messages"
+    messages: "_channels.Messages"
     data: dict[str, Any]
-    context: "Annotated[Scope, channels.Checked]"
+    context: "Annotated[Scope, _channels.Checked]"
     run_id: str
-    journal: "Annotated[Bookmark, channels.Checked]"
+    journal: "Annotated[Bookmark, _channels.Checked]"
 
-    page: "Annotated[Page | None, channels.Checked]"  # its address and title
-    steps: "Annotated[list[Step], channels.appended(list[Step])]"
-    findings: "Annotated[list[Finding], channels.appended(list[Finding])]"
-    belief: "Annotated[str, channels.replaced(str)]"
-    checklist: "Annotated[list[str], channels.replaced(list[str])]"
-    usage: "Annotated[Usage, channels.Checked]"
+    page: "Annotated[Page | None, _channels.Checked]"  # its address and title
+    steps: "Annotated[list[Step], _channels.appended(list[Step])]"
+    findings: "Annotated[list[Finding], _channels.appended(list[Finding])]"
+    belief: "Annotated[str, _channels.replaced(str)]"
+    checklist: "Annotated[list[str], _channels.replaced(list[str])]"
+    usage: "Annotated[Usage, _channels.Checked]"
 
     # The search tree. A candidate's id is its index.
-    candidates: "Annotated[list[Candidate], channels.replaced(list[Candidate])]"
-    choice: "Annotated[Candidate | None, channels.Checked]"
+    candidates: "Annotated[list[Candidate], _channels.replaced(list[Candidate])]"
+    choice: "Annotated[Candidate | None, _channels.Checked]"
     session: str  # the session that the refs in `choice` and `move` belong to
-    move: "Annotated[Move | None, channels.Checked]"
-    request: "Annotated[Request | None, channels.Checked]"
-    decision: "Annotated[Decision | None, channels.Checked]"
+    move: "Annotated[Move | None, _channels.Checked]"
+    request: "Annotated[Request | None, _channels.Checked]"
+    decision: "Annotated[Decision | None, _channels.Checked]"
 
-    ending: "Annotated[Ending | None, channels.Checked]"
-    result: "Annotated[Result | None, channels.Checked]"
-    structured_response: "channels.Untracked"  # the user's class may not load; `result` keeps its JSON
+    ending: "Annotated[Ending | None, _channels.Checked]"
+    result: "Annotated[Result | None, _channels.Checked]"
+    structured_response: "_channels.Untracked"  # the user's class may not load; `result` keeps its JSON
 
 
 class PlannerState(State, total=False):

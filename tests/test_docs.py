@@ -43,8 +43,7 @@ def find_the_policy(request):
 
 
 def with_code(page):
-    needs_extra = "sira.tools.text" in "".join(CODE.findall(page.read_text()))
-    return pytest.param(page, id=page.name, marks=[pytest.mark.heavy] * needs_extra)
+    return pytest.param(page, id=page.name, marks=[pytest.mark.heavy] * (page.name != "README.md"))
 
 
 @pytest.mark.parametrize("page", [with_code(page) for page in PAGES if CODE.search(page.read_text())])

@@ -13,6 +13,8 @@ from support.model import Command as Do
 from support.model import FakeModel, click, do, fill, finish, select
 from support.site import Site, redirect
 
+pytestmark = pytest.mark.heavy
+
 PASSWORD = "tr0ub4dor&3"
 DESK = """<title>Desk</title><h1>Desk</h1>
 <label>Password: <input type="password" id="password" onchange="note('password', this.value)"></label>
@@ -98,7 +100,6 @@ def test_a_run_is_repeated_by_playwright_alone(site, tmp_path, monkeypatch):
     assert notes() == sorted(by_agent * 2)
 
 
-@pytest.mark.heavy
 def test_a_late_save_is_consented_to_and_waited_for_in_a_script_and_a_replay(site, tmp_path):
     site["/notes/7"] = ""
     site["/"] = """<p>Your notes</p><input aria-label="Note" oninput="clearTimeout(this.timer); this.timer = setTimeout(
@@ -116,7 +117,6 @@ def test_a_late_save_is_consented_to_and_waited_for_in_a_script_and_a_replay(sit
     assert [hit.form["note"] for hit in site.sent("/notes/7")] == ["milk", "tea", "milk"]
 
 
-@pytest.mark.heavy
 def test_widgets_keys_popups_and_downloads_are_repeated(site, tmp_path):
     def on(name, role, label, **args):
         return step(name, Element(ref=1, role=role, name=label), ref=1, **args)
@@ -146,7 +146,6 @@ def test_widgets_keys_popups_and_downloads_are_repeated(site, tmp_path):
     assert "Founded" in (tmp_path / "downloads" / "about.html").read_text()
 
 
-@pytest.mark.heavy
 def test_gestures_edits_and_time_based_codes_are_repeated(site, tmp_path):
     def on(name, role, label, context="", **args):
         return step(name, Element(ref=1, role=role, name=label, context=context), ref=1, **args)

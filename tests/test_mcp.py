@@ -53,6 +53,7 @@ async def approve(client, paused, decision="approve", **more):
     return await client.call_tool("resume", arguments)
 
 
+@pytest.mark.heavy
 async def test_over_stdio_an_order_waits_for_the_users_own_consent(site, model, task):
     command = StdioServerParameters(
         command=SIRA[0], args=[*SIRA[1:], "mcp", "--base-url", model.url], env=dict(os.environ)

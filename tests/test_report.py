@@ -98,6 +98,7 @@ def words(tree, path):
     return [" ".join(node.text_content().split()) for node in tree.xpath(path)]
 
 
+@pytest.mark.heavy
 async def test_a_real_run_is_told_in_full_offline_and_by_keyboard(site, tmp_path):
     site["/"] = '<title>Shop</title><a href="/jobs">Jobs</a> <a href="/order">Enter</a>'
     front, choice = site.pages["/"], plan(option(click("Jobs"), confidence=0.5), option(click("Enter"), confidence=0.5))

@@ -17,6 +17,8 @@ from support.model import FakeModel, do, finish
 from support.shop import buyer, orders, stock
 from support.site import redirect
 
+pytestmark = pytest.mark.heavy
+
 
 def policy(request):
     if "Buy for " in request.text:
@@ -63,7 +65,6 @@ def kill_workers():
                 until(lambda child=child: is_gone(child.pid))
 
 
-@pytest.mark.heavy
 def test_a_batch_is_run_judged_and_taken_up_again(batch, site, model, tmp_path, monkeypatch):
     first = batch("goal,expect\nPrice,$30\nPrice,$31\nFly to Mars\nBuy for Ada\n", "--workers", 2)
     assert [(row["row"], row["status"], row["passed"]) for row in first.rows] == [
@@ -120,7 +121,6 @@ def test_secrets_in_a_sheet_reach_no_result_and_its_rows_stay_known(batch, site,
     assert files_holding(tmp_path, "zq7") == ["tasks.csv"]
 
 
-@pytest.mark.heavy
 def test_a_dry_batch_leaves_its_rows_to_be_done_and_forgets_none_that_were(batch, site, tmp_path, monkeypatch):
     work_in_this_process(monkeypatch)
     batch("goal\nBuy for Ada\n", "--yes")
@@ -145,7 +145,6 @@ def test_a_restrained_batch_approves_no_row_that_waits(batch, site, monkeypatch,
     assert f"--request {waiting['id']}" in ran.err
 
 
-@pytest.mark.heavy
 def test_a_dead_workers_task_goes_on_and_never_orders_twice(batch, site, model):
     killed_at = []
 
@@ -198,7 +197,6 @@ def test_tasks_can_be_listed_without_running(tmp_path, capfd, home):
     assert not home.exists()
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("shared", ["disk", "database"])
 def test_a_node_that_dies_while_ordering_loses_nothing_and_repeats_nothing(
     batch, site, home, shared, request, monkeypatch

@@ -1,5 +1,9 @@
+import pytest
+
 from sira.bench.sites.admin import serve_admin
 from support.browser import driven
+
+pytestmark = pytest.mark.heavy
 
 
 def test_a_record_is_created_edited_and_deleted():

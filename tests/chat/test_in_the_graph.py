@@ -100,6 +100,7 @@ def test_a_failing_model_ends_the_run_by_name_with_no_action(depot, reply, outco
     assert (len(model.requests), [hit.path for hit in depot.hits]) == (requests, ["/"])
 
 
+@pytest.mark.heavy
 def test_the_last_of_five_thousand_rows_is_reached_in_a_small_context(depot):
     rows = "".join(f'<tr><td>Part {n}</td><td><a href="/part?n={n}">Open {n}</a></td></tr>' for n in range(1, 5001))
     depot.pages |= {"/parts": f"<table>{rows}</table>", "/part": "<p>In stock.</p>"}

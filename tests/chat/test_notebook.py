@@ -1,9 +1,12 @@
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 from support.model import FakeModel, instruct
+
+pytestmark = pytest.mark.heavy
 
 NOTEBOOK = Path(__file__).parents[2] / "notebooks" / "lavague.ipynb"
 

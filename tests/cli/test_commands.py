@@ -55,6 +55,7 @@ def test_with_no_terminal_it_exits_3_and_another_process_goes_on(site, capfd, mo
         assert len(orders(site)) == 2
 
 
+@pytest.mark.heavy
 def test_at_a_terminal_it_asks_and_can_go_step_by_step(site):
     stock(site)
     keyboard, terminal = pty.openpty()

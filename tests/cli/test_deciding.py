@@ -10,6 +10,8 @@ from support.model import FakeModel, click, do, finish
 from support.shop import buyer, orders, stock
 from support.site import Reply
 
+pytestmark = pytest.mark.heavy
+
 ROWS = "<title>Inbox</title><p>Your inbox</p><table>{}</table>".format(
     "".join(
         f"""<tr><td>Letter {number}<td><button onclick="fetch('/letters/{number}/archive', {{method: 'POST'}})
@@ -85,7 +87,6 @@ def test_the_printed_command_answers_its_own_question_and_no_other(sira, site):
     assert "/letters/2/archive" in unchecked.err.partition("decision")[0]
 
 
-@pytest.mark.heavy
 def test_a_kind_is_allowed_for_one_run_and_marked_for_its_namespace(sira, site):
     def paused(*flags):
         return sira("--json", *flags, path="/inbox", policy=BOTH).json
@@ -108,7 +109,6 @@ def test_yes_answers_no_repeat(sira, site):
     assert (sira(*pasted(asked)).code, len(posts(site))) == (0, 2)
 
 
-@pytest.mark.heavy
 def test_only_a_person_can_say_that_a_write_did_not_arrive(sira, site):
     answers = iter([Reply("Too slow", 504), "<p>Thank you. Your order has been placed.</p>"])
     site["/orders"] = lambda hit: next(answers)

@@ -9,6 +9,8 @@ from pydantic import BaseModel
 from sira import Browser, create_sira
 from support.small_sites import conference, planner_app, portal, shop
 
+pytestmark = pytest.mark.heavy
+
 LOGIN = {"data": {"username": "ada"}, "secrets": {"PORTAL_PASSWORD": "tulip-42"}}
 WRITER = {"name": "Ada Byron", "email": "ada@example.com", "message": "My kettle leaks.", "topic": "Repairs"}
 

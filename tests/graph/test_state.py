@@ -15,6 +15,8 @@ from support.counter import Counter, once
 from support.model import FakeModel, click, finish, option, plan, predicts, scores
 from support.shop import buyer, orders, stock
 
+pytestmark = pytest.mark.heavy
+
 THREAD = {"configurable": {"thread_id": "t"}}
 
 

@@ -120,6 +120,7 @@ def test_a_saved_login_signs_in(runs, home, site, model):
     assert agent.invoke({"messages": "Find the price"})["result"].answer == "It costs $30."
 
 
+@pytest.mark.heavy
 def test_a_half_done_batch_is_finished(runs, home, site, model, capfd):
     flags = ["--url", site.url(), "--out", home / "batch", "--workers", 1, "--yes", "--json"]
     before = set((home / "runs").iterdir())

@@ -5,6 +5,8 @@ from support.model import FakeModel, chain, click, do, fill, finish
 from support.shop import buyer, orders, stock
 from support.site import Site
 
+pytestmark = pytest.mark.heavy
+
 SEARCH = '<form action="/parts"><label>Part <input name="part"></label><button>Search</button></form>'
 REDESIGNED = """<nav><a href="/help">Search tips</a><button>Menu</button></nav><h2>Find it fast</h2>
 <form action="/parts"><input aria-label="Newsletter" name="mail">

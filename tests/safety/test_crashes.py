@@ -16,6 +16,8 @@ from support.killing import run_until_killed, run_until_the_guard_has_spoken
 from support.model import FakeModel
 from support.shop import buyer, orders, stock
 
+pytestmark = pytest.mark.heavy
+
 # Who decides and which process is killed, with the number of events that the process writes.
 EVENTS = {
     ("yes", "run"): 22,
@@ -113,7 +115,6 @@ def test_a_kill_at_any_point_sends_nothing_twice_and_nothing_unapproved(seed, si
     assert browsers() <= before
 
 
-@pytest.mark.heavy
 def test_a_kill_between_an_update_and_its_checkpoint_is_resumed(site, home, capfd):
     with FakeModel(policy=buyer) as model:
         run = ["run", "Order a lamp", "--url", stock(site).url(), "--base-url", model.url, "--yes"]

@@ -11,6 +11,8 @@ from support.model import chain, click, fill, finish, select
 from support.shop import orders
 from support.site import redirect
 
+pytestmark = pytest.mark.heavy
+
 DONE = finish("Done.", "Desk")
 SEND = "const send = (path, body) => fetch(path, {method: 'POST', body: new URLSearchParams(body)})"
 

@@ -13,8 +13,6 @@ from support.model import FakeModel, chain, do
 from support.site import Reply, redirect
 from support.tickets import Tickets, csv_file
 
-pytestmark = pytest.mark.heavy
-
 heavy = pytest.mark.heavy
 THREAD = {"configurable": {"thread_id": "1"}}
 OPEN = 'open_file("rows.csv")'

@@ -15,9 +15,10 @@ REDMINE = APPS["redmine"]
 
 
 @pytest.fixture
-def bench(capfd, tmp_path, monkeypatch):
+def bench(capfd, tmp_path, tmp_path_factory, monkeypatch):
     """Gives the episodes. No instance is left afterwards, and no request has held the password."""
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    temporary = tmp_path_factory.mktemp("t")  # short, since the path of Chromium's socket has a limit
+    monkeypatch.setenv("TMPDIR", str(temporary))
 
     def run(model, *flags):
         out = tmp_path / "out"
@@ -25,7 +26,7 @@ def bench(capfd, tmp_path, monkeypatch):
             capfd, "bench", "apps", "--model", "gpt-6.1-terra", "--base-url", model.url, "--out", out, *flags
         )
         assert ran.code == 0, ran.err
-        assert not list(tmp_path.glob("sira-redmine-*"))
+        assert not list(temporary.glob("sira-redmine-*"))
         assert not any(REDMINE.password in request.text for request in model.requests)
         return read_results(out)
 

@@ -16,7 +16,7 @@ from sira.tools.loop import wait
 from support import site as sites
 from support.browser import driven
 from support.command import browsers, forking, sira_here
-from support.holding import eventually, held, hold_and_stay, holding
+from support.holding import after_another_session, eventually, held, holding, process_of
 from support.site import Reply, Site
 from support.sockets import socket_server
 
@@ -45,11 +45,6 @@ def nothing_left():
     while standby._waiting:
         standby._end(next(iter(standby._waiting)))
     assert browsers() <= before
-
-
-def process_of(page):
-    processes = wait(page.session._connection.send("SystemInfo.getProcessInfo"))["processInfo"]
-    return next(process["id"] for process in processes if process["type"] == "browser")
 
 
 def test_nothing_passes_to_a_session_beside_it_or_to_the_next(site, tmp_path):
@@ -165,12 +160,6 @@ def test_a_context_behaves_like_a_browser_of_its_own(site, monkeypatch, keywords
         page.act("click", "Place order")
         wait(page.writes.send(held(page)))
         assert len(orders) == 1
-
-
-def after_another_session(url, button, pipe, keywords):
-    with driven(**keywords) as page:
-        pipe.send(process_of(page))
-    hold_and_stay(url, button, pipe, keywords)
 
 
 @pytest.mark.heavy

@@ -50,3 +50,14 @@ def hold_and_stay(url, button, pipe, keywords):
         page.act("click", button)
         pipe.send(held(page).fate)
         pipe.recv()
+
+
+def process_of(page):
+    processes = wait(page.session._connection.send("SystemInfo.getProcessInfo"))["processInfo"]
+    return next(process["id"] for process in processes if process["type"] == "browser")
+
+
+def after_another_session(url, button, pipe, keywords):
+    with driven(**keywords) as page:
+        pipe.send(process_of(page))
+    hold_and_stay(url, button, pipe, keywords)

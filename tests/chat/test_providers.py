@@ -7,7 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from sira.errors import BudgetSpent, ModelError, SetupError, UnusableReply
-from sira.models.chat import ChatReasoner, exchange, threads
+from sira.models.chat import ChatReasoner
 from sira.models.default import DEFAULT_CHAT_MODEL
 from support.model import FakeModel, Raw, Samples, error, intents
 from support.situation import page, situation
@@ -22,16 +22,6 @@ OVERFLOWS = {
     "gemini": Raw(body=[{"error": {"code": 400, "message": "The input token count exceeds the maximum"}}], status=400),
     "proxy": Raw(body="<h1>Too large</h1>", status=413),
 }
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    def linger(seconds, meter, until=None):
-        return threads.linger(seconds, meter, until) if until else waited.append(seconds)
-
-    waited = []
-    monkeypatch.setattr(exchange, "linger", linger)
-    return waited
 
 
 def proposed(server, now=None, **options):

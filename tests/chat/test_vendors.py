@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from sira.errors import ModelError, SetupError, UnusableReply
-from sira.models.chat import ChatReasoner, chat_model, exchange, threads
+from sira.models.chat import ChatReasoner, chat_model
 from sira.models.choice import default_model
 from sira.models.default import DEFAULT_CHAT_MODEL
 from support.situation import page, situation, step
@@ -31,14 +31,7 @@ def loopback_only(monkeypatch):
     assert others == []
 
 
-@pytest.fixture(autouse=True)
-def waits(monkeypatch):
-    def linger(seconds, meter, until=None):
-        return threads.linger(seconds, meter, until) if until else waited.append(seconds)
-
-    waited = []
-    monkeypatch.setattr(exchange, "linger", linger)
-    return waited
+pytestmark = pytest.mark.usefixtures("waits")
 
 
 def ask(chat, *mode, **fields):

@@ -35,6 +35,7 @@ class Script:
     """The model, and the memory that is taken between its first two requests."""
 
     commands: list[str]
+    has_parser: bool = True  # looking for it takes CPU time
     arrivals: list[float] = field(default_factory=list[float])
     texts: list[str] = field(default_factory=list[str])
     parser: int = 0
@@ -56,7 +57,8 @@ class Script:
         while len(self.arrivals) < 2:
             self.growth = max(self.growth, own.memory_info().rss - before)
             with suppress(psutil.Error):
-                parsers = (each for each in own.children() if "sira.documents.worker" in each.cmdline())
+                children = own.children() if self.has_parser else []
+                parsers = (each for each in children if "sira.documents.worker" in each.cmdline())
                 self.parser = max([self.parser, *(each.memory_info().rss for each in parsers)])
             time.sleep(0.03)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from .errors import SetupError
 
-ENCODINGS = ("utf_8", "utf_32", "utf_16", "cp1252", "utf_16_le", "utf_16_be")  # the likeliest first
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]  # UTF-16 and UTF-32 with their byte order marks
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -33,7 +33,7 @@ def reading_of(path: str | Path, max_bytes: int, encoding: str | None = None) ->
         raise SetupError(f"Cannot read {path}: {error.strerror}.") from None
     if len(raw) > max_bytes:
         raise SetupError(f"{path} is too large: the limit is {max_bytes:,} bytes.")
-    if reading := decoded(raw) if encoding is None else _decoded_as(raw, encoding):
+    if reading := decoded(raw) if encoding is None else _decoded_as(raw, encoding, path):
         return reading
     raise SetupError(
         f"{path} is not a text file{f' in {encoding}' * bool(encoding)}: save it as plain text, best in UTF-8."
@@ -44,19 +44,23 @@ def decoded(raw: bytes, stray: float = 0.0) -> Reading | None:
     """None if it is not text. `stray` is the share of control characters that is forgiven, and dropped."""
     from charset_normalizer import from_bytes
 
-    # Its own ranking goes by how tidy the text looks, and takes "5€" in a short UTF-8 sheet for Windows-1252.
-    matches = from_bytes(raw, cp_isolation=list(ENCODINGS), threshold=math.inf, preemptive_behaviour=False)
-    for match in sorted(matches, key=lambda match: (not match.bom, ENCODINGS.index(match.encoding))):
-        if (text := _as_text(str(match), stray)) is not None:
-            return Reading(text, match.encoding, not (match.bom or match.encoding == "utf_8"))
-    return None
+    # A sample of one byte leaves the choice to what decodes. By tidiness, "5€" in a short UTF-8 sheet is Windows-1252.
+    match = from_bytes(
+        raw, cp_isolation=_ENCODINGS, steps=1, chunk_size=1, threshold=math.inf, preemptive_behaviour=False
+    ).best()
+    if match is None or (text := _as_text(str(match), stray)) is None:
+        return None
+    return Reading(text, match.encoding, is_guessed=match.encoding == "cp1252")
 
 
-def _decoded_as(raw: bytes, encoding: str) -> Reading | None:
+def _decoded_as(raw: bytes, encoding: str, path: str | Path) -> Reading | None:
     try:
         text = _as_text(raw.decode(encoding).removeprefix("\ufeff"), 0)
     except LookupError:
         raise SetupError(f"There is no encoding {encoding!r}: name one such as utf-8, cp1250 or shift_jis.") from None
+    except UnicodeDecodeError as error:
+        line = raw[: error.start].count(b"\n") + 1
+        raise SetupError(f"{path}, line {line}: this is not {encoding}. Save the whole file in one encoding.") from None
     except ValueError:
         return None
     return None if text is None else Reading(text, encoding, False)

@@ -190,7 +190,7 @@ def test_an_encoding_that_was_assumed_is_told_and_can_be_named(tmp_path):
     assert read(path, "goal;price\nZürich;5€\n", **options)[0][2] == {"price": "5€"} and not notices
     assert read(path, "goal\nŁódź\n".encode("cp1250"), encoding="cp1250", **options)[0][0] == "Łódź" and not notices
     assert read(path, **options) and "read as Windows-1252" in notices[0] and "--encoding" in notices[0]
-    for encoding, message in (("utf-8", "not a text file in utf-8"), ("klingon", "no encoding 'klingon'")):
+    for encoding, message in (("utf-8", "line 2: this is not utf-8"), ("klingon", "no encoding 'klingon'")):
         with pytest.raises(SetupError, match=message):
             read(path, encoding=encoding)
 

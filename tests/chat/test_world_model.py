@@ -102,7 +102,7 @@ def test_bad_input_is_refused_before_any_request(change, cause):
 def test_a_knowledge_file_gives_one_prompt_however_it_was_saved(tmp_path):
     windows = NOTES.replace("\n", "\r\n")
     saved = [NOTES.encode(), windows.encode(), NOTES.encode("utf-8-sig"), windows.encode("cp1252")]
-    saved += [windows.encode("utf-16"), codecs.BOM_UTF16_BE + NOTES.encode("utf-16-be"), NOTES.encode("utf-16-le")]
+    saved += [windows.encode("utf-16"), codecs.BOM_UTF16_BE + NOTES.encode("utf-16-be")]
     with FakeModel() as model:
         for content in saved:
             (tmp_path / "notes.txt").write_bytes(content)

@@ -13,7 +13,6 @@ from typing import Any, cast
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from ....deeds.words import plain
-from ....files import decoded
 from .outgoing import Outgoing
 
 _LONGEST_UNPACKED = 2_000_000
@@ -80,11 +79,10 @@ def _body(outgoing: Outgoing, payload: Payload) -> list[tuple[str, object]]:
     body, kind = _unpacked(outgoing.body), outgoing.headers.get("content-type", "")
     if boundary := re.search(r'^multipart/.*boundary="?([^";]+)', kind):
         return list(_parts(body, boundary[1].encode(), payload))
-    try:
-        text = body.decode()
-    except UnicodeDecodeError:
-        text = reading.text if "urlencoded" in kind and (reading := decoded(body)) else "\0"
-    if re.search(r"[\0-\x08\x0e-\x1d]", text.removesuffix("\0") or text):  # STOMP ends its text with a zero
+    text = body.decode(errors="backslashreplace" if "urlencoded" in kind else "surrogateescape")
+    if re.search(
+        r"[\0-\x08\x0e-\x1d\udc80-\udcff]", text.removesuffix("\0") or text
+    ):  # STOMP ends its text with a zero
         payload.is_binary = True
         return [("data", f"{len(body)} bytes {digest(body)}")]
     if outgoing.method == "SOCKET":

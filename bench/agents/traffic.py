@@ -6,7 +6,7 @@ from typing import Any
 
 import httpx
 
-from ...models.chat.prices import Tokens, cost_of
+from ...models.chat.prices import Tokens, cost_of, tier_of
 from ...state import Usage
 
 
@@ -25,6 +25,7 @@ class Traffic:
         self.refusal = ""  # of the key or the model's name
         self._requests = 0
         self._tokens: list[Tokens] = []
+        self._tiers: list[dict[str, str]] = []
 
     async def sent(self, request: httpx.Request) -> None:
         self._requests += 1
@@ -34,13 +35,15 @@ class Traffic:
         if response.status_code in (401, 403, 404):
             self.refusal = f"The model's server answered {response.status_code}: check the key and the model's name."
         with suppress(ValueError, KeyError, TypeError):
-            used: dict[str, Any] = json.loads(await response.aread())["usage"]
+            body: dict[str, Any] = json.loads(await response.aread())
+            used: dict[str, Any] = body["usage"]
             details: dict[str, Any] = used.get("prompt_tokens_details") or {}
             read, written = details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0
             self._tokens.append(Tokens(used["prompt_tokens"], used["completion_tokens"], read, written))
+            self._tiers.append(tier_of(body))
 
     def usage(self, model: str, address: str) -> Usage:
-        costs = [cost_of(model, address, *tokens) for tokens in self._tokens]
+        costs = [cost_of(model, address, *billed) for billed in zip(self._tokens, self._tiers, strict=True)]
         return Usage(
             requests=self._requests,
             input_tokens=sum(tokens.sent for tokens in self._tokens),

@@ -1,14 +1,17 @@
 """Asking a question until it has a usable answer: repair of bad replies, and samples from any server."""
 
+import logging
+import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from contextlib import suppress
-from functools import partial
-from typing import TypeVar
+from functools import cache, partial
+from typing import Any, TypeVar
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from ...errors import ModelError, SetupError, UnusableReply
+from ...settings import Settings
 from .endpoint import Endpoint
 from .exchange import Caller, Completion, Exchange, Question
 from .providers import Models, models_by_role
@@ -19,6 +22,7 @@ T = TypeVar("T")
 Item = TypeVar("Item")
 
 _READINGS = 4  # of one question, before its replies count as unusable
+_WORTH_A_WARNING = 10  # more requests in a round of planning than a provider with no limit on samples takes
 
 
 class Client:
@@ -35,13 +39,18 @@ class Client:
     def sees_images(self, role: str) -> bool:
         return "images" not in self._chains[role][0].refused
 
+    def last_sent(self, role: str) -> dict[str, Any] | None:
+        return self._chains[role][0].answered.get(role)
+
     def ask(self, question: Question[T], caller: Caller) -> T:
         return self.sample(question, caller, 1)[0]
 
     def sample(self, question: Question[T], caller: Caller, count: int) -> list[T]:
         """At least one answer and at most `count`. A sample that stays unusable is left out."""
+        self._warn_of_split_samples(caller.settings)
         first = self._exchange(question, caller, count)
         answers = self._first_answers(first, question, count)
+        self._warn_of_split_samples(caller.settings)  # the server may just have shown its limit
         missing, most = count - len(answers), first.samples_at_once
         batches = [(self._exchange(question, caller, count), min(most, left)) for left in range(missing, 0, -most)]
 
@@ -60,6 +69,21 @@ class Client:
         futures = [in_background(partial(work, item)) for item in items[len(done) :]]
         wait(futures)  # also after one has failed, so that every request is counted
         return done + [future.result() for future in futures]
+
+    def _warn_of_split_samples(self, settings: Settings) -> None:
+        scored = 0 if settings.simulate == "never" else settings.candidates if settings.critic == "sampled" else 1
+        wanted = {"policy": (1, settings.proposals), "critic": (scored, settings.critic_samples)}
+        requests, names = 0, dict[str, None]()
+        for role, (questions, samples) in wanted.items():
+            endpoint = self._chains[role][0]
+            parts = math.ceil(samples / endpoint.samples_at_once(samples, endpoint.refused))
+            requests += questions * parts
+            names |= {endpoint.name: None} if questions and parts > 1 else {}
+        if requests - (1 + scored) >= _WORTH_A_WARNING:
+            _warn_once(
+                f"With {' and '.join(names)}, a step's samples can take {requests} paid requests in place of "
+                f"{1 + scored}. To spend less, lower proposals and critic_samples, or set max_cost."
+            )
 
     def _exchange(self, question: Question[T], caller: Caller, count: int) -> Exchange[T]:
         return Exchange(self._chains[question.role], self._slots, question, caller, count)
@@ -82,6 +106,12 @@ class Client:
             ]
         model = exchange.model_name
         raise UnusableReply(f"{model} gave no usable {question.role} reply in {exchange.requests} requests: {problem}.")
+
+
+@cache
+def _warn_once(text: str) -> None:
+    """In the log, since a run's notices reach nobody in a batch, a benchmark or a plain `invoke`."""
+    logging.getLogger("sira").warning(text)
 
 
 def _read(question: Question[T], completions: Sequence[Completion]) -> tuple[list[T], str]:

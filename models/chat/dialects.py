@@ -94,7 +94,8 @@ def send(
     _is_ours.set(True)
     fields, options = _translated(model, dialect, request, arguments)
     bodies: list[Any] = []
-    if dialect == "completions" and hasattr(model, "azure_endpoint") and not model.streaming:
+    is_lossy = hasattr(model, "azure_endpoint") or "n" in request.parameters
+    if dialect == "completions" and is_lossy and not model.streaming:
         fields["client"] = _recording(model.client, bodies)
     try:
         result = changed(model, fields).generate(
@@ -109,7 +110,10 @@ def send(
         if bodies and "content filter" in str(error):
             return _filtered(bodies[-1].http_response.json())
         raise
-    return [cast(AIMessage, cast(ChatGeneration, generation).message) for generation in result.generations[0]]
+    replies = [cast(AIMessage, cast(ChatGeneration, generation).message) for generation in result.generations[0]]
+    for reply in replies[:1] if bodies else []:
+        reply.response_metadata |= _served_by(bodies[-1].http_response.json())
+    return replies
 
 
 def _translated(
@@ -171,13 +175,18 @@ def _without_system(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
 
 
 def _recording(client: Any, responses: list[Any]) -> Any:
-    """AzureChatOpenAI raises on a filtered reply, and drops its reason and the usage that was billed."""
+    """LangChain drops the model and tier of a reply with several samples, and all of one that Azure filtered."""
 
     def create(**payload: Any) -> Any:
         responses.append(client.with_raw_response.create(**payload))
         return responses[-1]
 
     return SimpleNamespace(create=client.create, with_raw_response=SimpleNamespace(create=create))
+
+
+def _served_by(body: dict[str, Any]) -> dict[str, Any]:
+    about = {"model_name": body.get("model"), "service_tier": body.get("service_tier")}
+    return {name: value for name, value in about.items() if value}
 
 
 def _filtered(body: dict[str, Any]) -> list[AIMessage]:
@@ -195,7 +204,7 @@ def _filtered(body: dict[str, Any]) -> list[AIMessage]:
     return [
         AIMessage(
             choice.get("message", {}).get("content") or "",
-            response_metadata=choice | {"model_name": body.get("model")},
+            response_metadata=choice | _served_by(body),
             usage_metadata=usage,
         )
         for choice in body["choices"]

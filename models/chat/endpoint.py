@@ -17,7 +17,7 @@ from ..default import UNNAMED
 from . import dialects
 from .dialects import CAP_FIELDS, ModelRequest
 from .failures import Failure
-from .prices import Tokens, cost_of
+from .prices import Tokens, cost_of, tier_of
 from .wrappers import Unwrapped
 
 # What a request can do without, and how a refusal names it.
@@ -64,7 +64,7 @@ class Endpoint:
         self.name = next((name for name in names if name and isinstance(name, str)), type(model).__name__)
         self.address = _address(model)
         self.yields_on = given.yields_on
-        self.answered = False
+        self.answered: dict[str, dict[str, Any]] = {}  # by role: the parameters of its last answered request
         self.faults: list[str] = []  # refusals of the key, the model or the quota
         # The characters that fit, once a prompt has overflowed. Ollama never says that one has.
         self.room = int(model.num_ctx * _PROMPT_CHARACTERS_PER_TOKEN) if self._dialect == "ollama" else None
@@ -157,7 +157,9 @@ class Endpoint:
         names = [self.name, str(about.get("model_name"))]
         if self._dialect != "opaque" and UNNAMED in (self._model.metadata or {}):
             names = [name for name in names if name != self.name]  # a server may only echo what it was sent
-        return next((cost for name in names if (cost := cost_of(name, provider, *tokens)) is not None), None)
+        # The reply has the last word: a request for one tier may be served by another.
+        tier = tier_of({"service_tier": getattr(self._model, "service_tier", None), **about})
+        return next((cost for name in names if (cost := cost_of(name, provider, tokens, tier)) is not None), None)
 
     def learn_caching(self, tokens: Tokens) -> None:
         """A deployment or gateway has no profile, but its usage shows that it charges for writing its cache."""

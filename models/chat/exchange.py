@@ -255,7 +255,7 @@ class Exchange(Generic[T]):
             self._endpoint.refuse(name)
             self._notice(name)
         self._suspects.clear()
-        self._endpoint.answered = True
+        self._endpoint.answered[request.role] = request.parameters
 
     def _notice(self, name: str) -> None:
         self._meter.notice(f"{self._endpoint.name} {_NOTICES.get(name, f'does not accept {name}, so it is left out')}.")

@@ -1,10 +1,15 @@
 """What a request cost, by the price list that genai-prices ships. Nothing is fetched."""
 
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from genai_prices import Usage, calc_price
+from genai_prices.types import PriceCalculation
 from langchain_core.messages.ai import UsageMetadata
+
+_TIERED_BY = ("service_tier", "speed", "inference_geo")
+_STANDARD = ("default", "auto", "standard", "on_demand", "global", "not_available")
 
 
 class Tokens(NamedTuple):
@@ -25,19 +30,42 @@ def tokens_of(usage: UsageMetadata) -> Tokens:
     return Tokens(usage["input_tokens"], usage["output_tokens"], total("cache_read"), written)
 
 
-def cost_of(model: str, provider: str, sent: int, received: int, read: int = 0, written: int = 0) -> float | None:
+def tier_of(about: Mapping[str, Any]) -> dict[str, str]:
+    """How a reply says that it was served, where that is not the standard way."""
+    said: dict[str, Any] = {**about, **(about.get("usage") or {})}  # Anthropic says it in the usage
+    if bedrock := about.get("serviceTier"):
+        said["service_tier"] = bedrock.get("type")
+    if bedrock := about.get("performanceConfig"):
+        said["speed"] = bedrock.get("latency")
+    return {name: str(said[name]) for name in _TIERED_BY if said.get(name) and said[name] not in _STANDARD}
+
+
+def cost_of(model: str, provider: str, tokens: Tokens, tier: Mapping[str, str] | None = None) -> float | None:
     """US dollars, or None when the price is unknown. The provider is a base URL or a name."""
+    sent, received, read, written = tokens
     read = min(read, sent)
     usage = Usage(
         input_tokens=sent, output_tokens=received, cache_read_tokens=read, cache_write_tokens=min(written, sent - read)
     )
+    if (listed := _listed(usage, model, provider)) is None:
+        return None
+    if not tier:
+        return float(listed.total_price)
+    # The list gives the standard price for a tier that it lacks, and before 0.4 it has none.
+    variants: list[Any] = getattr(listed.model, "price_variants", None) or []
+    if listed.model not in listed.provider.models or all(variant.when != tier for variant in variants):
+        return None
+    return float(listed.model.calc_price(usage, listed.provider, price_context=tier).total_price)
+
+
+def _listed(usage: Usage, model: str, provider: str) -> PriceCalculation | None:
     with suppress(LookupError):
         if "://" in provider:
-            return float(calc_price(usage, model, provider_api_url=provider).total_price)
+            return calc_price(usage, model, provider_api_url=provider)
         if provider:
-            return float(calc_price(usage, model, provider_id=provider).total_price)
+            return calc_price(usage, model, provider_id=provider)
     # Behind a proxy a closed model still has its maker's price. An open one may run on the user's own machine.
     if model.startswith(("gpt-", "chatgpt-", "o1", "o3", "o4", "claude-", "gemini-")) and "-oss" not in model:
         with suppress(LookupError):
-            return float(calc_price(usage, model).total_price)
+            return calc_price(usage, model)
     return None

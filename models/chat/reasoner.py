@@ -1,6 +1,7 @@
 """The Reasoner on chat models. Each method picks its way of thinking from the settings."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -32,6 +33,10 @@ class ChatReasoner:
     @property
     def name(self) -> str:
         return self._client.model_name("policy")
+
+    def last_sent(self, role: str) -> dict[str, Any] | None:
+        """The parameters of the role's last answered request, by their names in OpenAI's API."""
+        return self._client.last_sent(role)
 
     def encode(self, situation: Situation) -> str:
         return sampled.encode(self._client, situation)

@@ -6,13 +6,17 @@ import socket
 import pytest
 
 from sira.errors import ModelError, SetupError, UnusableReply
-from sira.models.chat import ChatReasoner, chat_model
+from sira.models.chat import ChatReasoner, chat_model, client
 from sira.models.choice import default_model
 from sira.models.default import DEFAULT_CHAT_MODEL
 from support.situation import page, situation, step
 from support.vendors import BUY, Said, Vendor, as_json
 
-MARKS = {"openai": "prompt_cache_breakpoint", "responses": "prompt_cache_breakpoint", "anthropic": "cache_control"}
+MARKS = {
+    **dict.fromkeys(("openai", "responses"), "prompt_cache_breakpoint"),
+    "anthropic": "cache_control",
+    "bedrock": "cachePoint",
+}
 TURN = Said("Action: click(2)")
 
 
@@ -89,6 +93,56 @@ def test_every_provider_gets_the_schema_and_costs_what_its_price_list_says(api, 
     assert call.cost == pytest.approx(cost and cost / 1e6)
 
 
+# Dollars for a million tokens, for 1,000 in and 100 out. The default model's standard rates are 1 and 5.
+@pytest.mark.parametrize(
+    ("api", "model", "served", "cost"),
+    [
+        ("openai", None, {"service_tier": "default"}, 1000 * 1 + 100 * 5),
+        ("openai", None, {"service_tier": "flex"}, 1000 * 0.5 + 100 * 2.5),
+        ("openai", None, {"service_tier": "priority"}, 1000 * 2 + 100 * 10),
+        ("responses", None, {"service_tier": "flex"}, 1000 * 0.5 + 100 * 2.5),
+        ("responses", None, {"service_tier": "fast"}, 1000 * 2 + 100 * 10),
+        ("openai", None, {"service_tier": "scale"}, None),
+        ("openai", "gpt-6.2-sol", {"service_tier": "flex"}, None),
+        ("anthropic", None, {"usage": {"service_tier": "standard", "inference_geo": "global"}}, 1000 * 2 + 100 * 10),
+        ("anthropic", None, {"usage": {"inference_geo": "us"}}, None),
+        ("anthropic", "claude-opus-4-8", {"usage": {"speed": "fast"}}, 1000 * 10 + 100 * 50),
+        ("bedrock", None, {"serviceTier": {"type": "default"}}, 1000 * 3.3 + 100 * 16.5),
+        ("bedrock", None, {"serviceTier": {"type": "flex"}}, None),
+    ],
+)
+def test_a_service_tier_has_its_own_price_or_none(api, model, served, cost):
+    with Vendor(api, Said(served=served), model=model) as vendor:
+        [call] = ask(vendor.chat()).calls
+    assert call.cost == pytest.approx(cost and cost / 1e6)
+
+
+@pytest.mark.parametrize("api", ["openai", "azure"])
+@pytest.mark.parametrize(("served", "cost"), [({}, 0.003), ({"service_tier": "default"}, 0.0015)])
+def test_many_samples_cost_what_served_them_or_else_what_was_asked_for(api, served, cost):
+    with Vendor(api, Said(served=served)) as vendor:
+        [call] = ask(vendor.chat(service_tier="priority"), "paper").calls
+    assert (vendor.asked[0]["service_tier"], call.samples, call.cost) == ("priority", 20, pytest.approx(cost))
+
+
+def test_samples_that_take_many_requests_are_warned_of_once_and_before_they_are_paid_for(caplog):
+    def serve(asked):
+        warned.append(len(caplog.messages))
+        return failure(400, "n must be 1") if "n" in asked else Said()
+
+    client._warn_once.cache_clear()
+    warned = []
+    with Vendor("anthropic", serve) as known, Vendor("openai") as able, Vendor("openai", serve, model="own") as unknown:
+        ask(able.chat(), "paper")
+        ask(known.chat(), "reactive")
+        ChatReasoner(known.chat()).encode(situation("paper"))
+        ask(unknown.chat(), "paper")
+    assert warned == [0, 1, 1, 1, *[2] * 19]
+    assert [text.partition(".")[0] for text in caplog.messages] == [
+        f"With {name}, a step's samples can take 120 paid requests in place of 6" for name in (known.model, "own")
+    ]
+
+
 @pytest.mark.parametrize(
     ("api", "model", "options", "temperature"),
     [
@@ -128,7 +182,10 @@ def test_only_what_the_next_step_repeats_is_marked_for_the_cache(api):
         ask(vendor.chat(), goal="Another goal", observation=page("Another page"), history=[step(1)])
     first, second = (body.get("system") or (body.get("messages") or body["input"])[0] for body in vendor.asked)
     assert first == second and MARKS[api] in str(first) and str(vendor.asked[1]).count(MARKS[api]) == 1
-    assert vendor.asked[0].get("prompt_cache_options") == (None if api == "anthropic" else {"mode": "explicit"})
+    assert vendor.asked[0].get("prompt_cache_options") == (
+        {"mode": "explicit"} if api in ("openai", "responses") else None
+    )
+    assert api != "bedrock" or first[1:] == [{"cachePoint": {"type": "default"}}]
 
 
 def test_a_conversation_keeps_the_mark_that_the_last_turn_wrote():

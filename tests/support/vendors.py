@@ -17,6 +17,7 @@ class Said:
     text: str = BUY
     end: str = ""  # the provider's own word, if not its ordinary one
     more: dict | None = None  # further fields, beside that word
+    served: dict | None = None  # further fields of the whole reply, and of its usage
     fresh: int = 1000
     read: int = 0
     written: int = 0
@@ -132,7 +133,12 @@ class Vendor(Site):
     def _serve(self, hit):
         asked, said = json.loads(hit.body), self._script[min(len(self.hits), len(self._script)) - 1]
         said = said(asked) if callable(said) else said
-        return said if isinstance(said, Reply) else as_json(self._format(said, asked | {"model": self.model}))
+        if isinstance(said, Reply):
+            return said
+        body = self._format(said, asked | {"model": self.model})
+        for name, value in (said.served or {}).items():
+            body[name] = body[name] | value if name in body else value
+        return as_json(body)
 
     def chat(self, **options):
         from langchain.chat_models import init_chat_model

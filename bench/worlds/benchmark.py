@@ -74,7 +74,7 @@ def run_world(
                 ending = played.ending
                 line = f"{match.episode.id}: {ending.terminate_reason}, {ending.steps} steps, reward {ending.reward}"
                 logs[contender.folder].append(line)
-                _write_config(assignment, contender, logs[contender.folder])
+                _write_config(assignment, contender, [played], logs[contender.folder])
                 played.save(contender.folder / f"{match.episode.id}.json")
                 print(f"[{number}/{len(matches)}] {permutation(world, contender.settings)} {line}", file=sys.stderr)
                 errors = 0 if ending.finished else errors + 1
@@ -142,18 +142,19 @@ def _results(
             yield done.item, done.value or SiraError(f"Episode {done.item.episode.id} crashed: {done.error}")
 
 
-def _write_config(assignment: Assignment, contender: Contender, log: Sequence[str]) -> None:
+def _write_config(assignment: Assignment, contender: Contender, episodes: Sequence[Played], log: Sequence[str]) -> None:
     """Not before an episode has been played, so that a failed start leaves nothing behind."""
     contender.folder.mkdir(parents=True, exist_ok=True)
     path = contender.folder / CONFIG_FILE
     if assignment.choices.override or not path.exists():
-        write_atomically(path, json.dumps(run_config(assignment, contender), indent=2))
+        write_atomically(path, json.dumps(run_config(assignment, contender, episodes), indent=2))
     write_atomically(contender.folder / "log.txt", "\n".join([*log, ""]))
 
 
 def _conclude(assignment: Assignment, contender: Contender, log: Sequence[str]) -> dict[str, Any]:
-    metrics = metrics_of(read_folder(contender.folder)).model_dump() | labels(assignment, contender)
+    episodes = read_folder(contender.folder)
+    metrics = metrics_of(episodes).model_dump() | labels(assignment, contender, episodes)
     report = {**metrics, "output_path": str(contender.folder)}
     write_atomically(contender.folder / "metrics.json", json.dumps(metrics, indent=2))
-    _write_config(assignment, contender, [*log, describe(report)])
+    _write_config(assignment, contender, episodes, [*log, describe(report)])
     return report

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
@@ -14,7 +14,7 @@ from .card import env_class, task_class, task_config
 from .catalogue import BUDGETS
 from .conditions import Choices, permutation, uses_oracle
 from .play import Contender
-from .records import FORMAT_VERSION
+from .records import FORMAT_VERSION, Played, Sampling
 
 REDACTED = "***REDACTED***"
 _SECRET_NAME = re.compile(r"key|secret|password|authorization|credential|token$", re.IGNORECASE)
@@ -45,7 +45,14 @@ class Assignment:
         return re.sub(r"[^\w.+-]|^\.", "_", name) or "model"
 
 
-def labels(assignment: Assignment, contender: Contender) -> dict[str, Any]:
+def _sampling(contender: Contender, episodes: Sequence[Played]) -> Sampling:
+    """As it was sent, for a model may take less than the settings ask. Where no episode says, as they ask."""
+    settings = contender.settings
+    asked = Sampling(temperature=0.0 if settings.proposals == 1 else 1.0, max_completion_tokens=settings.output_cap)
+    return next((each.ending.sampling for each in reversed(episodes) if each.ending.sampling), asked)
+
+
+def labels(assignment: Assignment, contender: Contender, episodes: Sequence[Played]) -> dict[str, Any]:
     world, settings = assignment.world, contender.settings
     folder = permutation(world, settings)
     has_example = world != "babyai" and settings.policy in ("react", "reflact") and assignment.model != EMBEDDED
@@ -54,7 +61,7 @@ def labels(assignment: Assignment, contender: Contender) -> dict[str, Any]:
         "model": assignment.model_folder,
         "split": assignment.split_folder,
         "max_steps": settings.max_steps if contender.own_budget else BUDGETS[world],
-        "temperature": 0.0 if settings.proposals == 1 else 1.0,
+        "temperature": _sampling(contender, episodes).temperature,
         "debug": False,
         "icl_path": f"sira.tools.text.{world}.manual" if has_example else None,
         "icl_format": "first" if has_example else None,
@@ -67,12 +74,12 @@ def labels(assignment: Assignment, contender: Contender) -> dict[str, Any]:
     }
 
 
-def run_config(assignment: Assignment, contender: Contender) -> dict[str, Any]:
+def run_config(assignment: Assignment, contender: Contender, episodes: Sequence[Played] = ()) -> dict[str, Any]:
     world, settings, choices, label = (
         assignment.world,
         contender.settings,
         assignment.choices,
-        labels(assignment, contender),
+        labels(assignment, contender, episodes),
     )
     endpoint = {"api_base": _without_credentials(assignment.base_url), "api_key": os.environ.get("OPENAI_API_KEY")}
     config = {
@@ -102,8 +109,7 @@ def run_config(assignment: Assignment, contender: Contender) -> dict[str, Any]:
                 **endpoint,
                 "model_name": assignment.model,
                 "model_tag": choices.tag,
-                "max_completion_tokens": settings.output_cap,
-                "temperature": label["temperature"],
+                **_sampling(contender, episodes).model_dump(),
                 "extra_body": settings.extra_body,
             },
         },

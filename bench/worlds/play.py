@@ -12,17 +12,16 @@ from ...errors import SetupError
 from ...graph.agent import create_sira
 from ...journal.events import Acted, Planned
 from ...journal.store import read_journal
-from ...models.chat import chat_model
+from ...models.chat import ChatReasoner, chat_model
 from ...models.chat.turns import instruction, observation_of
-from ...models.choice import EMBEDDED, reasoner_for
-from ...models.reasoner import Reasoner
+from ...models.choice import EMBEDDED
 from ...settings import Mode, Settings
 from ...state import Result, Step
 from ...tools.text.babyai.world import UNKNOWN
 from ...tools.text.sciworld.tasks import SUCCESS_SCORE
 from ...tools.text.session import TextWorld, Turn
 from .catalogue import Episode
-from .records import ChatTurn, Ending, Played
+from .records import ChatTurn, Ending, Played, Sampling
 
 _RETRIED = {"model_error": "agent_error", "unusable_reply": "agent_error", "session_lost": "env_error"}
 
@@ -84,13 +83,19 @@ def _play(match: Match, contender: Contender) -> Played:
                 ChatTurn(role="assistant", content=said),
                 ChatTurn(role="user", content=observation_of(event.record)),
             ]
-    return Played(turns, _ending(match, world, settings, result, steps))
+    ending = _ending(match, world, settings, result, steps)
+    if isinstance(model, str):
+        ending.sampling = Sampling()
+    elif (sent := model.last_sent("policy")) is not None:
+        cap = sent.get("max_tokens") or sent.get("max_completion_tokens")
+        ending.sampling = Sampling(temperature=sent.get("temperature"), max_completion_tokens=cap)
+    return Played(turns, ending)
 
 
 @cache
-def _chat_reasoner(model: str, base_url: str | None) -> Reasoner:
+def _chat_reasoner(model: str, base_url: str | None) -> ChatReasoner:
     """One for all episodes: it remembers what the server refuses."""
-    return reasoner_for(chat_model(model, base_url))
+    return ChatReasoner(chat_model(model, base_url))
 
 
 def _ending(match: Match, world: TextWorld[Any], settings: Settings, result: Result, steps: Sequence[Step]) -> Ending:

@@ -20,6 +20,13 @@ class ChatTurn(BaseModel):
     content: str | None = ""
 
 
+class Sampling(BaseModel):
+    """What the policy's requests carried. None was not sent."""
+
+    temperature: float | None = None
+    max_completion_tokens: int | None = None
+
+
 class Ending(BaseModel):
     """The paper's fields, then ours. The defaults are for the paper's own files."""
 
@@ -42,6 +49,7 @@ class Ending(BaseModel):
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None
+    sampling: Sampling | None = None  # None if no request was answered, and in the first release
 
 
 @dataclass(frozen=True)

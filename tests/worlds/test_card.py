@@ -66,6 +66,21 @@ def test_the_cards_command_gives_its_folder_and_config_and_the_step_limit_is_nam
 
 
 @heavy
+@pytest.mark.parametrize(("name", "sent"), [("acme/Tiny", (0, 512)), ("gpt-6.2-sol", (None, None))])
+def test_the_temperature_and_cap_are_recorded_as_they_were_sent(tmp_path, name, sent):
+    with FakeModel(policy="Action: turn left") as model:
+        for _ in range(2):  # the second time, nothing is left to play
+            report = run_world(
+                "babyai", out=tmp_path, limit=1, model=name, base_url=model.url, settings={"max_steps": 1}
+            )
+            assert report["temperature"] == sent[0]
+    [request], [path] = model.requests, tmp_path.rglob("run_config.json")
+    config = json.loads(path.read_text())["agent_config"]["config"]
+    assert (request.body.get("temperature"), request.body.get("max_tokens")) == sent
+    assert (config["temperature"], config["max_completion_tokens"]) == sent
+
+
+@heavy
 def test_two_models_with_one_tag_are_never_averaged(tmp_path):
     def play(name, run=1, out=tmp_path / "out"):
         settings = {"tag": "Tiny", "max_steps": 1}

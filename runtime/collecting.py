@@ -44,7 +44,11 @@ def collect(command: Command, run: Run) -> ActionResult:
     if holding.held(run):
         raise TableError("the page is saving something, which comes first: collect again")
     collection = _Collection(run, session.lists)
-    result = result_with([collection.table(None if ref is None else int(str(ref)))], run)
+    session.lists.abridge(True)
+    try:
+        result = result_with([collection.table(None if ref is None else int(str(ref)))], run)
+    finally:
+        session.lists.abridge(False)
     if not collection.turns:
         return result
     now = collection.address()

@@ -51,6 +51,10 @@ class Lists(Protocol):
 
     trouble: str  # the last request of the page that failed
 
+    def abridge(self, is_on: bool) -> None:
+        """While it is on, the session may see the page without the rows that were read, which is quicker."""
+        ...
+
     async def find(self, ref: int | None) -> Found:
         """The page's main list, or the one around `ref`. The other methods are about that one."""
         ...

@@ -95,7 +95,9 @@ class BrowserSession:
         self.spares = Spares(connection, options, self._gate, self._tabs, self.writes, self._assess_afresh)
         self._assessed: tuple[Command, Cause] | None = None
         self._turn = asyncio.Lock()
-        self.lists = ListReader(self._tabs, self._settler, self._pending, self.writes, self._turn, self._look)
+        self.lists = ListReader(
+            self._tabs, self._settler, self._pending, self.writes, self._turn, self._look, self._camera
+        )
         self._fetcher = Fetcher(connection, options, self._gate, self._tabs)
         self.files = BrowserFiles(options, self._tabs, self._downloads, self._fetcher, self._turn)
         self._downloads_before = 0  # finished before the last action

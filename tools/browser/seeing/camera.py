@@ -27,6 +27,7 @@ class Camera:
         self._last_ref = 0
         self._first_ref = 0
         self._document: str | None = None
+        self._is_abridged = False
 
     async def view(self, tab: Tab, *, only_tab: bool) -> Snapshot:
         """Also of a page that cannot be asked: behind a dialog it is as it was last seen."""
@@ -51,6 +52,11 @@ class Camera:
         """An action may change what no stamp records, such as what the pointer hovers over."""
         if self.last:
             self.last.stamps = {}
+
+    def abridge(self, is_on: bool) -> None:
+        """Whether to leave out the rows of a growing list that were collected."""
+        self._is_abridged = is_on
+        self.expire()
 
     async def take(self, tab: Tab, *, only_tab: bool) -> Snapshot:
         for attempt in range(_ATTEMPTS):
@@ -103,7 +109,7 @@ class Camera:
 
     async def _ask(self, tab: Tab, frame: Frame) -> tuple[Message, Reading]:
         before = self._readings.get(frame.context)
-        page = await tab.call("snapshot", self._last_ref, before and before.name, frame=frame)
+        page = await tab.call("snapshot", self._last_ref, before and before.name, self._is_abridged, frame=frame)
         self._last_ref = page["lastRef"]
         reading = self._readings[frame.context] = Reading(page, before, self._vault)
         return page, reading

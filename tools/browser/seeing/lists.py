@@ -16,6 +16,7 @@ from ..tabs.tracker import Tabs
 from ..traffic.pending import Pending
 from ..traffic.settle import Settler
 from ..writes.driver import Driver
+from .camera import Camera
 from .snapshot import Snapshot
 
 T = TypeVar("T")
@@ -35,14 +36,18 @@ class ListReader:
         writes: Driver,
         turn: asyncio.Lock,
         look: Callable[[], Awaitable[tuple[Tab, Snapshot]]],
+        camera: Camera,
     ) -> None:
         self._tabs, self._settler, self._pending = tabs, settler, pending
-        self._writes, self._turn, self._look = writes, turn, look
+        self._writes, self._turn, self._look, self._camera = writes, turn, look, camera
         self._frame = ""
         self._shape: Message = {}
         self.trouble = ""
         tabs.on("Network.responseReceived", self._note_answer)
         tabs.on("Network.loadingFailed", self._note_failure)
+
+    def abridge(self, is_on: bool) -> None:
+        self._camera.abridge(is_on)
 
     async def find(self, ref: int | None) -> Found:
         return await self._alone(self._find(ref))

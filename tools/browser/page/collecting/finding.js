@@ -153,6 +153,7 @@ const hasEmptyPlace = (shape) =>
 
 /** The chosen list, and others that might have been meant, each with a control that names it. */
 function findList(ref) {
+  takeUpAside();
   const lists = listsOfPage();
   const chosen = ref ? listAround(elementOf(ref), lists) : lists.find((list) => list.weight);
   if (!chosen) return null;

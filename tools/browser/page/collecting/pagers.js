@@ -84,7 +84,7 @@ function ownerTest() {
   const follows = (element, other) =>
     Boolean(other.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING);
   return (element) => {
-    if (!element.isConnected || ancestor(element, (node) => rows.has(node))) return false;
+    if (!element.isConnected || isSetAside(element) || ancestor(element, (node) => rows.has(node))) return false;
     const depth = sharedDepth(element, root);
     return !reading.rivals.some(({ root: rival, shape, items }) => {
       if (
@@ -213,7 +213,8 @@ function currentNumber(numbers) {
 function claimsAround(isOurs) {
   const rows = new Set(reading.drawn.flatMap((row) => row.parts));
   const enters = (one) => !rows.has(one) && one.localName !== "select" && getComputedStyle(one).display !== "none";
-  const isShort = (one) => one.textContent.length < 1000 && /\d/.test(one.textContent) && !isInside(reading.root, one);
+  const holdsRows = (one) => isInside(reading.root, one) || isInside(aside?.parent, one);
+  const isShort = (one) => !holdsRows(one) && one.textContent.length < 1000 && /\d/.test(one.textContent);
   return elementsUnder(document.documentElement, enters)
     .filter((one) => !rows.has(one) && one.localName !== "select" && isShort(one) && isDisplayed(one))
     .map((element) => ({ element, text: textOfPieces(piecesOf(element).filter((piece) => piece.kind === "text")) }))

@@ -10,7 +10,7 @@ function beginReading(root, shape) {
 }
 
 function rememberedRead(element, read, what = "row") {
-  if (reading.drawn.length < MANY_ROWS) return read();
+  if (reading.drawn.length + rowsAside() < MANY_ROWS) return read();
   if (reading.memory.get(element)?.text !== element.textContent)
     reading.memory.set(element, { text: element.textContent });
   return (reading.memory.get(element)[what] ??= read());
@@ -22,6 +22,7 @@ function contentOfRow(row) {
 }
 
 function drawnList() {
+  if (!aside?.next.element.isConnected) takeUpAside();
   if (!reading.root.isConnected) reading.root = rootOfShape(reading.shape) ?? reading.root;
   if (!reading.root.isConnected) return null;
   const list = readList(reading.root, reading.shape, rememberedRead);
@@ -55,6 +56,12 @@ function viewOfArea(area) {
   return { top: area.getBoundingClientRect().top, height: area.clientHeight };
 }
 
+function placeOfRow(element) {
+  const { down, across } = reading;
+  const { top, left, height } = boxOfRow(element);
+  return { y: top - viewOfArea(down).top + down.scrollTop, x: left + across.scrollLeft, height };
+}
+
 /** By its number if it has one, else by what it says and where it stands. A row may change where it stands. */
 function recognise(rows) {
   const { down, byIndex, byContent } = reading;
@@ -63,9 +70,7 @@ function recognise(rows) {
   const isNumbered = rows.every((row) => row.index) && new Set(rows.map((row) => row.index)).size === rows.length;
   const copies = new Map();
   for (const row of rows) {
-    const box = boxOfRow(row.element);
-    Object.assign(row, { y: box.top - view.top + down.scrollTop, x: box.left + reading.across.scrollLeft });
-    Object.assign(row, { height: box.height, index: isNumbered ? row.index : null });
+    Object.assign(row, placeOfRow(row.element), { index: isNumbered ? row.index : null });
     copies.set(row.content, (copies.get(row.content) ?? 0) + 1);
   }
   const claimed = new Set();
@@ -81,7 +86,7 @@ function recognise(rows) {
     const isNear =
       isSole && byElement.get(alike[0].element) === alike[0] && Math.abs(row.y - alike[0].y - shift) < view.height / 2;
     const own = byElement.get(row.element);
-    const isKept = own?.content === row.content && !claimed.has(own) && (hasGrown || isAt(own, row));
+    const isKept = own?.content === row.content && !claimed.has(own) && (aside || hasGrown || isAt(own, row));
     row.known = isNumbered
       ? byIndex.get(row.index)
       : isKept
@@ -105,6 +110,7 @@ function readRows() {
   if (!list) return null;
   const isWaiting = (row) => PLACEHOLDER.test(squeeze(row.content));
   const rows = list.rows.filter((row) => !isWaiting(row));
+  followAside();
   recognise(rows);
   const changed = [];
   reading.drawn = rows.map((row) => {
@@ -121,13 +127,15 @@ function readRows() {
   reading.headerRows = list.headerRows;
   const added = rows.filter((row) => !row.known);
   const isFiller = added.length > 2 && new Set(added.map((row) => row.content)).size <= added.length / 2;
+  const isAll = rows.length + rowsAside() === reading.known.length;
+  if (isAll && reading.known.length >= MANY_ROWS) setAside(rows);
   return {
     url: location.href,
     headers: list.headers,
     rows: changed,
     sums: list.sums.map((texts) => texts.filter(Boolean).join(" ")),
     shut: reading.root.querySelectorAll(':is(tr,[role="row"])[aria-expanded="false"]').length,
-    isAll: rows.length === reading.known.length,
+    isAll,
     isDoubtful: !changed.length || isFiller || rows.length < list.rows.length || hasGaps(rows),
   };
 }
@@ -205,6 +213,7 @@ function openList(shape, after) {
     const isUnchanged = list.rows.length === before.length && list.rows.every((row, at) => row.content === before[at]);
     if (after === "more" ? kept > Math.min(before.length, list.rows.length) / 2 : isUnchanged) return "same";
   }
+  takeUpAside();
   const root = list ? reading.root : rootOfShape(shape);
   if (!root) return hasEmptyPlace(shape) ? "empty" : "gone";
   if (after && !readList(root, shape).rows.length) return "empty";

@@ -183,6 +183,7 @@ function readTable({ head, body: all }, remembered) {
   let group = "";
   for (const row of body) {
     const band = bands.get(row);
+    if (row.element === aside?.next.element) group = aside.next.group;
     if (band) {
       if (row.element.closest("tfoot") || looksLikePaging(band)) continue;
       if (isAnyMarked ? isMarked(row) : bands.get(body[0])) group = fieldsOfCard(band).fields[0]?.text ?? "";

@@ -9,7 +9,7 @@ const FAR_OFF = -2000;
 
 function drawnNodes(element) {
   const assigned = element.localName === "slot" ? element.assignedNodes({ flatten: true }) : [];
-  return assigned.length ? assigned : (rootOf(element) ?? element).childNodes;
+  return assigned.length ? assigned : nodesAtHand(rootOf(element) ?? element);
 }
 
 const drawnChildren = (element) =>

@@ -1,12 +1,12 @@
 // The order in which things are seen, where that is not their order in the DOM.
 
 /** An element's children in screen order. Null when that is their own order, as it mostly is. */
-function rearranged(element, style) {
+function rearranged(element, style, children = null) {
   const second = element.firstElementChild?.nextElementSibling;
   if (!second) return null;
   const isLaidOut = /flex|grid/.test(style.display);
   if (!isLaidOut && getComputedStyle(second).position !== "absolute") return null;
-  const nodes = [...element.childNodes].filter(
+  const nodes = [...(children ?? element.childNodes)].filter(
     (node) => node.nodeType === 1 || (node.nodeType === 3 && node.data.trim()),
   );
   const styles = nodes.map((node) => (node.nodeType === 1 ? getComputedStyle(node) : null));

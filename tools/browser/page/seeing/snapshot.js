@@ -25,8 +25,8 @@ function stamp() {
 }
 
 /** `held` names the reading that Python has. Without one the whole page is read. */
-function snapshot(refsSoFar, held) {
-  const { tokens, controls, alerts } = walk(!held);
+function snapshot(refsSoFar, held, isAbridged) {
+  const { tokens, controls, alerts } = walk(!held, isAbridged);
   lastRef = Math.max(lastRef, refsSoFar);
   records = new WeakMap();
   controls.sort((one, other) => one.at - other.at);
@@ -34,7 +34,7 @@ function snapshot(refsSoFar, held) {
   const described = controls.map((control) => describe(control, cover));
   if (cover.screen)
     for (const control of controls) if (control.isOutOfView && !control.place.isFixed) control.record.covered = true;
-  if (elementsByRef.size > described.length)
+  if (elementsByRef.size > described.length && !walked.abridged)
     for (const [ref, element] of elementsByRef) if (!element.deref()?.isConnected) elementsByRef.delete(ref);
   const complaints = controls.map(complaintOf).filter(Boolean);
   return {

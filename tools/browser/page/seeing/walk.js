@@ -48,8 +48,8 @@ function viewOf(owner, top, bottom) {
   return Object.assign(views.get(owner), { top, bottom });
 }
 
-/** Unless `isWhole`, blocks that have not changed are recalled. */
-function walk(isWhole) {
+/** Unless `isWhole`, blocks that have not changed are recalled. `isAbridged` leaves out what collect has set aside. */
+function walk(isWhole, isAbridged) {
   walkedBefore = walked;
   walked = {
     address: location.href,
@@ -64,7 +64,7 @@ function walk(isWhole) {
     layers: new Set(),
     tabStops: new Map(),
     ...{ elements: 0, characters: 0, ownCharacters: 0, headings: 0, items: 0, rowParts: 0, parts: 0 },
-    ...{ styles: null, remembers: false, recalled: 0 },
+    ...{ styles: null, remembers: false, recalled: 0, abridged: isAbridged ? aside?.parent : null },
   };
   [labels, editorsByFace, hiddenUntilHover] = [new Map(), new Map(), new Map()];
   [delegated, hoverTriggers, generating, ownedPopups] = [new Set(), new Set(), new Set(), new Set()];
@@ -273,7 +273,9 @@ function visitContent(element, tag, style, place) {
   if (root) place.inShadow = true;
   if (root) enterRoot(root);
   else if (tag.includes("-") || (tag === "div" && !element.firstChild)) walked.unexplained.push(element);
-  const assigned = tag === "slot" ? (element.assignedNodes?.() ?? []) : [];
+  if (element === walked.abridged) doubt();
+  const assigned =
+    element === walked.abridged ? nodesAtHand(element) : tag === "slot" ? (element.assignedNodes?.() ?? []) : [];
   const nodes = assigned.length ? assigned : root || place.isCode ? null : rearranged(element, style);
   const visitNode = (node) => {
     if (node.nodeType === 3) visitText(node, node.data, place);

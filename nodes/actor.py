@@ -3,9 +3,10 @@
 from langchain_core.tools import BaseTool
 from langgraph.errors import GraphInterrupt
 
-from ..actions import EXTRACT, FOR_EACH, LOOK, QUERY, SCAN, UNREADABLE
+from ..actions import COLLECT, EXTRACT, FOR_EACH, LOOK, QUERY, SCAN, UNREADABLE
 from ..journal.events import Acting, Asked
 from ..runtime import data, holding, opening_files
+from ..runtime.collecting import collect
 from ..runtime.consent import prospect_of, ruling_beforehand, ruling_on
 from ..runtime.deeds import left_undone
 from ..runtime.each.beginning import begin
@@ -37,7 +38,7 @@ def actor(state: State, parts: Parts, run: Run) -> State:
     run.accounts.check()
     if not _announce(move, prospect, write, run):
         return {"move": move.refused("guard", "another run of this task has just done the same")}
-    run.images, run.cleared = [], None
+    run.images, run.cleared, run.paging = [], None, None
     if tool:
         return {"move": move.model_copy(update={"began": True, "result": _call(tool, move, state, parts, run)})}
     result, found = _perform(move.command, state, parts, run)
@@ -52,7 +53,7 @@ def _decide(move: Move, run: Run) -> Move:
         return _sent_back(move)
     ruling = ruling_on(write, move, run)
     if ruling.verdict == "skip":
-        return _after(move, holding.skip(ruling.write, run), run)
+        return _after(move, _paged_on(holding.skip(ruling.write, run), run), run)
     if ruling.verdict != "go":
         return _sent_back(move)
     result = holding.send(ruling.write, run)
@@ -61,11 +62,17 @@ def _decide(move: Move, run: Run) -> Move:
         return _sent_back(move)
     is_its_own = move.began and write.timing != "unprompted"
     risk = move.risk or (move.aim.model_copy(update={"reason": write.reason}) if is_its_own else None)
-    return _after(move.model_copy(update={"risk": risk, "asks": 0, "rebuilt": None}), result, run)
+    return _after(move.model_copy(update={"risk": risk, "asks": 0, "rebuilt": None}), _paged_on(result, run), run)
+
+
+def _paged_on(result: ActionResult, run: Run) -> ActionResult:
+    return run.paging(result) if run.paging else result
 
 
 def _after(move: Move, result: ActionResult, run: Run) -> Move:
-    write = holding.held(run) if move.command.name not in run.parts.own_actions or not move.began else None
+    write = (
+        holding.held(run) if move.command.name not in run.parts.own_actions or not move.began or run.paging else None
+    )
     run.under_way = move.command if write and move.began else None
     if write:
         return move.model_copy(update={"write": write})
@@ -126,6 +133,8 @@ def _perform(command: Command, state: State, parts: Parts, run: Run) -> tuple[Ac
             return _extract(argument, {**state, "belief": ""}, parts, run)
         case FOR_EACH.name if FOR_EACH.name in parts.own_actions and (move := state.get("move")):
             return begin(move, state, run), None
+        case COLLECT.name if COLLECT.name in parts.own_actions and (move := state.get("move")):
+            return collect(move, run), None
         case name if name in parts.own_actions:
             return data.perform(command, run), None
         case _ if run.writes and (sent := [each for each in run.log.deeds.of_this_step if each.timing == "at_once"]):

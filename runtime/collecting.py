@@ -1,24 +1,29 @@
-"""collect: read a list through all its pages, as one step. It never sends a write."""
+"""collect: read a list through all its pages, as one step.
+
+It sends no write itself: it stands still at one that a pager makes, until guard and actor have dealt with it.
+"""
 
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Generator
 from contextlib import suppress
 from typing import Any, Literal, TypeVar
 
 from ..errors import BudgetSpent, SessionLost
 from ..links import without_credentials
-from ..state import ActionResult, Command
+from ..state import ActionResult, Command, Move
 from ..tables.gathering import Gathering
 from ..tables.table import MAX_CELLS, Table, TableError, table_of
 from ..tools.lists import Found, ListError, Listing, Lists, Opening, Pager, Total, Turner
 from ..tools.loop import wait
 from . import holding
+from .consent import ruling_on
 from .questions import name_of
 from .recovery import asks_for_login
 from .run import Run
 from .tables import result_with
 
 T = TypeVar("T")
+_Paging = Generator[None, ActionResult, T]  # it yields at a held write, and is sent what came of the press
 
 MAX_PAGES, MAX_ROWS, MAX_MINUTES = 2_000, 100_000, 30
 MAX_LOADS = 300  # of a list that keeps growing, and states no total
@@ -31,10 +36,31 @@ class _Stop(Exception):
     """Why the list is not read to its end."""
 
 
-def collect(command: Command, run: Run) -> ActionResult:
-    session, ref = run.session, command.args.get("ref")
-    if not isinstance(session, Listing):
-        raise TableError("lists cannot be collected here")
+def collect(move: Move, run: Run) -> ActionResult:
+    if not isinstance(run.session, Listing):
+        return ActionResult.failure("lists cannot be collected here")
+    lists = run.session.lists
+    paging = _collecting(move, lists, run)
+
+    def go_on(pressed: ActionResult | None) -> ActionResult:
+        run.paging = None
+        lists.abridge(True)
+        try:
+            next(paging) if pressed is None else paging.send(pressed)
+        except StopIteration as end:
+            return end.value
+        except TableError as error:
+            return ActionResult.failure(run.parts.vault.redact(str(error)))
+        finally:
+            lists.abridge(False)
+        run.paging = go_on
+        return holding.HELD_BACK
+
+    return go_on(None)
+
+
+def _collecting(move: Move, lists: Lists, run: Run) -> _Paging[ActionResult]:
+    session, ref = run.session, move.command.args.get("ref")
     if ref is not None and not str(ref).isdecimal():
         raise TableError("ref must be the number of a control in the list")
     start = run.observation.url
@@ -43,12 +69,8 @@ def collect(command: Command, run: Run) -> ActionResult:
         wait(run.writes.wait_for_saves())
     if holding.held(run):
         raise TableError("the page is saving something, which comes first: collect again")
-    collection = _Collection(run, session.lists)
-    session.lists.abridge(True)
-    try:
-        result = result_with([collection.table(None if ref is None else int(str(ref)))], run)
-    finally:
-        session.lists.abridge(False)
+    collection = _Collection(run, lists, move.model_copy(update={"began": True}))
+    result = result_with([(yield from collection.table(None if ref is None else int(str(ref))))], run)
     if not collection.turns:
         return result
     now = collection.address()
@@ -59,8 +81,8 @@ def collect(command: Command, run: Run) -> ActionResult:
 
 
 class _Collection:
-    def __init__(self, run: Run, lists: Lists) -> None:
-        self._run, self._lists, self._rows = run, lists, Gathering()
+    def __init__(self, run: Run, lists: Lists, move: Move) -> None:
+        self._run, self._lists, self._move, self._rows = run, lists, move, Gathering()
         self._deadline = time.monotonic() + 60 * MAX_MINUTES
         self._totals: list[Total] = []
         self._doubts: list[str] = []  # why rows may be missing, unless the page's total says that none is
@@ -71,15 +93,15 @@ class _Collection:
         self._is_all_drawn = False
         self._origin = run.observation.url
 
-    def table(self, ref: int | None) -> Table:
+    def table(self, ref: int | None) -> _Paging[Table]:
         try:
             found = self._ask(lambda: self._lists.find(ref))
         except _Stop as stop:
             raise TableError(str(stop)) from None
         stopped = ""
         try:
-            self._go_to_first_page()
-            self._read_pages()
+            yield from self._go_to_first_page()
+            yield from self._read_pages()
             self._ask(self._lists.rewind)
         except (_Stop, BudgetSpent, SessionLost) as stop:
             stopped = str(stop)
@@ -92,12 +114,12 @@ class _Collection:
             return wait(self._run.session.observe()).url
         return self._origin
 
-    def _go_to_first_page(self) -> None:
+    def _go_to_first_page(self) -> _Paging[None]:
         self._open(None)
         pager, marks, reached = self._pager(), set[str](), self._origin
         turner = pager["first"] or pager["previous"]
         try:
-            while turner and self._turn(turner, "next", is_due=pager["isLater"]) == "new":
+            while turner and (yield from self._turn(turner, "next", is_due=pager["isLater"])) == "new":
                 pager, reached = self._pager(), self.address()
                 turner = pager["previous"] or (pager["first"] if pager["isLater"] else None)
                 if pager["mark"] in marks:
@@ -107,29 +129,29 @@ class _Collection:
         except (_Stop, BudgetSpent) as stop:
             self._doubts.append(f"the earlier pages were not read: {stop}")
         if self.turns and self.address() != reached:
-            self._press({"name": "the way back", "url": reached})
+            yield from self._press({"name": "the way back", "url": reached})
 
-    def _read_pages(self) -> None:
+    def _read_pages(self) -> _Paging[None]:
         self._open(None)
         self._rows.begin_page()
         self._sweep()
         while True:
             pager = self._pager()
             turner = pager["more"] or pager["next"]
-            if pager["more"] and self._load_more(pager["more"]):
+            if pager["more"] and (yield from self._load_more(pager["more"])):
                 continue
             if not turner and self._is_short() and self._waits_for(self._has_more_rows):
                 continue
             if not self._rows.end_page(pager["start"]):
                 return self._doubts.append("the pager led back to a page that was read already")
-            if not pager["next"] or self._turn(pager["next"], "next", is_due=pager["isEarlier"]) == "same":
+            if not pager["next"] or (yield from self._turn(pager["next"], "next", is_due=pager["isEarlier"])) == "same":
                 return self._note_end(pager, turner)
             self._rows.begin_page()
             self._sweep()
 
-    def _load_more(self, turner: Turner) -> bool:
+    def _load_more(self, turner: Turner) -> _Paging[bool]:
         before = self._rows.count
-        if self._turn(turner, "more", is_due=False) == "new":
+        if (yield from self._turn(turner, "more", is_due=False)) == "new":
             if not self._rows.end_page():
                 raise _Stop(f"{turner['name']!r} led back to rows that were read already")
             self._rows.begin_page()
@@ -177,9 +199,9 @@ class _Collection:
             raise _Stop("the list is no longer on the page")
         return opening
 
-    def _turn(self, turner: Turner, way: Literal["next", "more"], *, is_due: bool) -> Opening:
+    def _turn(self, turner: Turner, way: Literal["next", "more"], *, is_due: bool) -> _Paging[Opening]:
         """The list is the "same" if no other page came. `is_due` says that there is one."""
-        has_changed, name = self._press(turner).changed, repr(turner["name"])
+        has_changed, name = (yield from self._press(turner)).changed, repr(turner["name"])
         opening = self._open(way)
 
         def has_come() -> bool:
@@ -195,7 +217,7 @@ class _Collection:
             raise _Stop(f"{name} led to a login page: the session has ended")
         raise _Stop(f"{name} led to a page without the list: {self._cause() or repr(page.text[-_QUOTED:])}")
 
-    def _press(self, turner: Turner) -> ActionResult:
+    def _press(self, turner: Turner) -> _Paging[ActionResult]:
         """It is screened as any action is."""
         run, name = self._run, repr(turner["name"])
         command = Command(name="click", args={"ref": turner.get("ref")})
@@ -212,10 +234,17 @@ class _Collection:
         self.turns += 1
         result = wait(run.session.act(command.name, **command.args))
         while write := holding.held(run):
-            if write.timing != "unprompted":
+            if write.timing == "unprompted":
+                self._dropped, result = name_of(write), holding.skip(write, run)
+                continue
+            ruling = ruling_on(write, self._move, run)
+            if ruling.verdict in ("refuse", "stop"):  # the guard would end the step, and the rows would be lost
                 holding.take_back(run)
-                raise _Stop(f"{name} sends {name_of(write)}, which may change something and was not sent")
-            self._dropped, result = name_of(write), holding.skip(write, run)
+                why = ruling.reason or "this is a dry run"
+                raise _Stop(f"{name} sends {name_of(write)}, which may change something and was not sent: {why}")
+            left = self._deadline - time.monotonic()
+            result = yield
+            self._deadline = time.monotonic() + left
         if not result.ok:
             raise _Stop(f"{name} failed: {result.error}")
         return result

@@ -10,7 +10,7 @@ from ..state import Move, Risk, Step, Write
 from ..tools.loop import wait
 from ..world.naming import is_named
 from .checking import acts_later, checked
-from .covering import is_covered_for_its_row
+from .covering import is_covered_for_its_page, is_covered_for_its_row
 from .repeats import ACTION, agree, differing, has_left, is_same, write_of
 from .run import Prospect, Run
 from .screening import risk_of
@@ -99,6 +99,8 @@ def ruling_on(write: Write, move: Move, run: Run) -> Ruling:
     write = write.model_copy(update={"repeats": len(earlier)})
     if deeds.granted and _is_granted(write, deeds.granted, move.rebuilt):
         return Ruling("go", write.model_copy(update={"alike": deeds.granted.alike}))
+    if is_covered_for_its_page(write, run):
+        return Ruling("go", write)
     if earlier:
         return _repeat(write, run)
     if _was_rejected(write, deeds.writes):

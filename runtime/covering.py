@@ -1,4 +1,7 @@
-"""One approval for the listed rows. It covers a request that is to its row what the approved one was to its own."""
+"""One approval for the listed rows, or for a list's pages.
+
+It covers a request that is to its row what the approved one was to its own.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -17,6 +20,7 @@ from .repeats import ACTION, differing, has_left
 from .run import Run
 from .tables import table_named
 
+_OTHER_PAGES = "This turns a page of a list that is being read. Approving also covers that for its other pages."
 _ROWS_NAMED = 5
 _LONGEST_CARRIED = 150  # a longer value may be known by its digest alone
 _WORDS_COMPARED = 8  # a long value is shown in part
@@ -30,6 +34,8 @@ def rows_of(job: Pass, run: Run) -> Rows:
 
 def with_the_rows(request: Request, write: Write, run: Run) -> Request:
     """The question, with what else its approval covers."""
+    if run.log.deeds.is_a_pagers(write):
+        return request.model_copy(update={"message": f"{request.message}\n{_OTHER_PAGES}"})
     job = run.log.passes.open
     if not job or not job.later_rows or job.is_starting or write.repeats or write.timing == "unprompted":
         return request
@@ -63,6 +69,17 @@ def is_covered_for_its_row(write: Write, run: Run) -> bool:
     sent = [each for each in sent if has_left(each) and each.timing != "unprompted" and each.id != write.id]
     used = sum(any(each.is_of_its_kind(one) for each in fitting) for one in sent)
     return used < len(fitting) and len(sent) < max(job.routine.writes, 1)
+
+
+def is_covered_for_its_page(write: Write, run: Run) -> bool:
+    """Once for each press. It may equal an earlier one, where the server keeps the place."""
+
+    def unnumbered(each: Write) -> list[str]:
+        return [each.kind, re.sub(r"\d+", "", _kind_of(each)[2])]
+
+    deeds = run.log.deeds
+    is_spent = any((each.action, each.kind) == (write.action, write.kind) for each in deeds.of_this_step)
+    return deeds.is_a_pagers(write) and not is_spent and unnumbered(write) in map(unnumbered, deeds.pagers)
 
 
 @dataclass(frozen=True)

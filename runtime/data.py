@@ -1,10 +1,9 @@
 """Carries out the actions on rows and files."""
 
-from ..actions import COLLECT, OPEN_FILE, SQL
+from ..actions import OPEN_FILE, SQL
 from ..state import ActionResult, Command
 from ..tables.sql import SECONDS, run_query
 from ..tables.table import TableError
-from .collecting import collect
 from .opening_files import open_file
 from .run import Run
 from .tables import result_with, tables_of
@@ -17,8 +16,6 @@ def perform(command: Command, run: Run) -> ActionResult:
                 seconds = min(SECONDS, run.accounts.seconds_left() or SECONDS)
                 query = str(command.args["query"])
                 return result_with([run_query(query, tables_of(run), run.parts.vault.redact, seconds)], run)
-            case COLLECT.name:
-                return collect(command, run)
             case OPEN_FILE.name:
                 return open_file(command.args["name"], run)
             case _:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from ..actions import COLLECT
 from ..journal.events import Acted, Acting, Asked, Decided, Event, Observed, Wrote
 from ..state import Decision, Request, Step, Write
 from ..world.elements import digest
@@ -17,6 +18,7 @@ class Deeds:
         self.asked: Request | None = None  # about a write that is still to be sent or refused
         self.acting: Acting | None = None  # this step's
         self.unseen: Write | None = None  # this step's action, where no request will show what it does
+        self.pagers: list[Write] = []  # their requests that were approved in this step's collect
         self.has_advice = False  # a person has edited, answered or said what to do instead
         self._by_id: dict[str, Write] = {}
         self._of_this_step: list[str] = []
@@ -43,6 +45,9 @@ class Deeds:
         request = self.asked
         is_this_steps = bool(request and self.acting and self.acting.command == request.command)
         return bool(request and request.write and request.write.timing != "unprompted") and not is_this_steps
+
+    def is_a_pagers(self, write: Write) -> bool:
+        return self.acting is not None and self.acting.command.name == COLLECT.name and write.timing != "unprompted"
 
     def knows(self, write: Write) -> bool:
         return write.id in self._by_id
@@ -85,7 +90,7 @@ class Deeds:
                 self._forget_the_unseen()
                 self._by_id |= {each.id: each for each in writes}
                 self._accepted |= {each.id for each in writes}
-                self._of_this_step, self.acting, self.asked = [], None, None
+                self._of_this_step, self.pagers, self.acting, self.asked = [], [], None, None
             case _:
                 pass
 
@@ -95,6 +100,7 @@ class Deeds:
             self._accepted.add(doubt.id)
         if request.kind == "approval":
             self.granted = request.write if decision.type in _APPROVING else None
+            self.pagers += [self.granted] if self.granted and self.is_a_pagers(self.granted) else []
             if decision.type in ("allow", "harmless"):
                 self.allowed.add((request.write or write_of(request.risk)).kind)
 

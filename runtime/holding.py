@@ -69,7 +69,7 @@ def skip(write: Write, run: Run) -> ActionResult:
 
 def take_back(run: Run, *, rebuilds: bool = False, afresh: bool = False) -> None:
     """Ends the action under way, with nothing sent. `rebuilds` enters again what a reload has cleared."""
-    run.under_way = None
+    run.under_way = run.paging = None
     if run.lease and run.writes and wait(run.writes.take_back(afresh=afresh)):
         run.note_reload()
         if rebuilds:

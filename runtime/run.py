@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from concurrent.futures import wait as wait_for
 from contextlib import suppress
@@ -15,7 +15,7 @@ from ..archive import Archive
 from ..errors import LoginGone, SessionLost, SiraError
 from ..journal.events import Acted, Event, Finished, Started
 from ..journal.store import run_folder
-from ..state import Command, Observation, Result, Risk, State, Step, Write
+from ..state import ActionResult, Command, Observation, Result, Risk, State, Step, Write
 from ..tables.table import Table
 from ..tools.environment import Environment, Holding, Restorable, Session, Visual, Writes
 from ..tools.loop import submit, wait
@@ -68,6 +68,7 @@ class Run:
         self.downloads: list[str] = []
         self.cleared: tuple[Command, Prospect] | None = None  # what the guard last let through
         self.under_way: Command | None = None  # while a write of its is held
+        self.paging: Callable[[ActionResult], ActionResult] | None = None  # goes on with a collect under way
         self.is_cut_short = any(map(has_left, self.log.deeds.of_this_step))  # by a kill, or a pause at the next write
         self.remarks: list[str] = []  # on the policy's last reply, for its next request
         self.reloaded_at: int | None = None  # the history's length by then

@@ -4,17 +4,15 @@ import json
 from pathlib import Path
 
 import pytest
-from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.types import Command
 
-from sira import Browser, Decision, create_sira
+from sira import Decision
 from sira.journal.store import read_journal
-from support.model import FakeModel, chain, do
+from support.job import Job, ending
+from support.model import chain, do
 from support.site import Reply, redirect
 from support.tickets import Tickets, csv_file
 
 heavy = pytest.mark.heavy
-THREAD = {"configurable": {"thread_id": "1"}}
 OPEN = 'open_file("rows.csv")'
 CLOSE = ['select("combobox State", "Closed")', 'click("button Save")']
 EACH = 'for_each("t1")'
@@ -22,32 +20,6 @@ EACH = 'for_each("t1")'
 
 def visit(number):
     return f'navigate("/tickets/{number}")'
-
-
-def ending(table="t2"):
-    return chain(f'finish("Here they are.", table="{table}")')
-
-
-class Job:
-    """A run whose person gives these decisions in turn, and then approves."""
-
-    def __init__(self, site, policy, goal="Set each to Closed.", file=None, decisions=(), secrets=None, **options):
-        self.questions, decisions = [], iter(decisions)
-        settings = {"screenshots": False, **options.pop("settings", {})}
-        browser = Browser(site.url(), upload_paths=[file] if file else [], secrets=secrets or {})
-        with FakeModel(policy=policy) as self.model:
-            self.agent = create_sira(
-                self.model.chat(), browser, settings=settings, checkpointer=InMemorySaver(), **options
-            )
-            self.result = self.agent.invoke({"messages": goal}, THREAD)["result"]
-            while self.result.request:
-                self.questions.append(self.result.request)
-                self.result = self.agent.invoke(Command(resume=next(decisions, True)), THREAD)["result"]
-        self.steps = self.agent.get_state(THREAD).values["steps"]
-        self.errors = [step.result.error for step in self.steps if step.result.error]
-
-    def column(self, name):
-        return [row[name] for row in self.result.rows]
 
 
 def saved(tickets):

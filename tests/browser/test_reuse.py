@@ -13,11 +13,10 @@ from sira.tools.browser import Browser
 from sira.tools.browser.browser import starting
 from sira.tools.browser.launch import standby
 from sira.tools.loop import wait
-from support import site as sites
 from support.browser import driven
 from support.command import browsers, forking, sira_here
 from support.holding import after_another_session, eventually, held, holding, process_of
-from support.site import Reply, Site
+from support.site import Reply, Site, hang_up_on_writes
 from support.sockets import socket_server
 
 SERVICE = {"max_open": 2}
@@ -144,13 +143,7 @@ def test_only_a_services_browser_waits_and_not_for_long(tmp_path, monkeypatch):
 @pytest.mark.heavy
 @pytest.mark.parametrize("keywords", [{}, SERVICE], ids=["own", "context"])
 def test_a_context_behaves_like_a_browser_of_its_own(site, monkeypatch, keywords):
-    def hang_up(handler):
-        orders.append(handler.rfile.read(int(handler.headers["Content-Length"])))
-        handler.close_connection = True
-
-    orders = []
-    monkeypatch.setattr(sites._Handler, "protocol_version", "HTTP/1.1")
-    monkeypatch.setattr(sites._Handler, "do_POST", hang_up)
+    orders = hang_up_on_writes(monkeypatch)
     with Site(host="localhost") as other, holding(site, **keywords) as page:
         other["/"] = Reply("<img src=/inside>", headers={"Set-Cookie": "framed=1; SameSite=None; Secure"})
         site["/a.pdf"] = Reply(b"%PDF-1.4", headers={"Content-Type": "application/pdf"})

@@ -8,10 +8,9 @@ from sira.state import Command
 from sira.tools.browser import Browser
 from sira.tools.environment import opened_for_the_agent
 from sira.tools.loop import wait
-from support import site as sites
 from support.browser import driven
 from support.holding import eventually, held, holding, users_browser
-from support.site import Reply, Site
+from support.site import Reply, Site, hang_up_on_writes
 from support.sockets import socket_server
 
 ORDER = "fetch('/orders', {method: 'PUT', body: 'item=lamp'})"
@@ -226,14 +225,7 @@ def test_the_users_other_tabs_are_left_alone(address, site):
     "html", [FORM.format(""), f'<button onclick="{ORDER}">Place order</button>'], ids=["form", "fetch"]
 )
 def test_a_write_is_not_sent_again_when_a_kept_connection_closes_without_a_reply(page, site, html, monkeypatch):
-    def hang_up(handler):
-        orders.append(handler.rfile.read(int(handler.headers["Content-Length"])))
-        handler.close_connection = True
-
-    orders = []
-    monkeypatch.setattr(sites._Handler, "protocol_version", "HTTP/1.1")
-    monkeypatch.setattr(sites._Handler, "do_POST", hang_up)
-    monkeypatch.setattr(sites._Handler, "do_PUT", hang_up)
+    orders = hang_up_on_writes(monkeypatch)
     page.show(f"<img src=/1><img src=/2><img src=/3>{html}")
     page.act("click", "Place order")
     assert approve(page, lambda: orders).fate == "unknown"

@@ -60,6 +60,20 @@ class Site:
         self._server.server_close()
 
 
+def hang_up_on_writes(monkeypatch):
+    """Every site keeps its connections, and closes one that brings a write with no reply. Gives the writes' bodies."""
+
+    def hang_up(handler):
+        bodies.append(handler.rfile.read(int(handler.headers["Content-Length"])))
+        handler.close_connection = True
+
+    bodies = []
+    monkeypatch.setattr(_Handler, "protocol_version", "HTTP/1.1")
+    for method in ("do_POST", "do_PUT"):
+        monkeypatch.setattr(_Handler, method, hang_up)
+    return bodies
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         address = urlsplit(self.path)

@@ -3,7 +3,6 @@
 import re
 import zipfile
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from ..errors import SetupError
 
@@ -22,19 +21,6 @@ class FileError(SetupError):
 class RowError(FileError):
     def __init__(self, number: int, cause: str) -> None:
         super().__init__(f"row {number}: {cause}")
-
-
-class Room(NamedTuple):
-    """What a table holds."""
-
-    rows: int
-    columns: int
-    cells: int
-
-    def check(self, rows: int, columns: int) -> None:
-        if rows > self.rows or columns > self.columns or rows * columns > self.cells:
-            limits = f"{self.rows:,} rows, {self.columns:,} columns and {self.cells:,} cells"
-            raise FileError(f"it is too large: the limit is {limits}.")
 
 
 @dataclass

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import TypeVar
 
-from .content import MAX_BYTES, FileError, Grid, Room, RowError
+from ..tables.room import Room
+from .content import MAX_BYTES, FileError, Grid, RowError
 from .layout import MAX_ROWS_ABOVE_HEADER, Line, grid_of, line_of
 
 ONE_COLUMN = "\x1f"  # occurs in no text file, so a lone column's commas stay in its cells

@@ -13,7 +13,8 @@ from typing import Any
 
 import psutil
 
-from .content import MAX_BYTES, Content, FileError, Grid, Room
+from ..tables.room import Room
+from .content import MAX_BYTES, Content, FileError, Grid
 
 SECONDS, MEMORY = 120, 2_000_000_000
 _WORKER = ("-P", "-m", f"{__package__}.worker")

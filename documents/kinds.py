@@ -5,7 +5,8 @@ import zipfile
 from pathlib import Path
 
 from ..files import decoded
-from .content import MAX_TABLES, Content, FileError, Room, check_length, check_unpacked, is_pdf
+from ..tables.room import Room
+from .content import MAX_TABLES, Content, FileError, check_length, check_unpacked, is_pdf
 from .delimited import is_tabular, read_delimited
 from .records import read_records
 

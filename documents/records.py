@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, cast
 
-from .content import FileError, Grid, Room, RowError, Value
+from ..tables.room import Room
+from .content import FileError, Grid, RowError, Value
 from .layout import grid_of, line_of, tidy
 
 _BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff\x1e]|(?://|#).*)*")

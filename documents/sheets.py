@@ -16,6 +16,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 from openpyxl.worksheet.cell_range import CellRange
 
+from ..tables.room import TableError
 from .content import FileError
 
 _SUMS_A_COLUMN = re.compile(r"SUBTOTAL\(|SUM\(\$?([A-Z]+)\$?\d+:\$?\1\$?\d+\)")
@@ -46,7 +47,7 @@ def sheets_of(path: Path, check: Callable[[int, int], None] = lambda rows, colum
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:  # about styles and extensions
             book: Any = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
             return [_read(book, source, check) for source in book.worksheets]
-    except (FileError, MemoryError):
+    except (FileError, TableError, MemoryError):
         raise
     except Exception:  # a damaged workbook raises whatever its zip and XML readers do
         raise damaged() from None

@@ -4,7 +4,8 @@ import datetime
 from functools import cache
 from pathlib import Path
 
-from .content import FileError, Grid, Room, Value
+from ..tables.room import Room
+from .content import FileError, Grid, Value
 from .layout import MAX_ROWS_ABOVE_HEADER, grid_of, line_of
 from .sheets import Cell, Sheet, as_code, exact, layout_of, name_of, sheets_of, text_of
 

@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from .content import FileError, Room
+from ..tables.room import Room, TableError
+from .content import FileError
 from .kinds import content_of
 
 
@@ -14,7 +15,7 @@ def main() -> None:
     job = json.loads(sys.argv[1])
     try:
         answer = _answer(Path(job["path"]), job)
-    except FileError as error:
+    except (FileError, TableError) as error:
         answer = {"error": str(error)}
     except OSError as error:
         answer = {"error": f"it cannot be read ({error.strerror})."}

@@ -12,7 +12,8 @@ from ..errors import BudgetSpent, SessionLost
 from ..links import without_credentials
 from ..state import ActionResult, Command, Move
 from ..tables.gathering import Gathering
-from ..tables.table import MAX_CELLS, Table, TableError, table_of
+from ..tables.room import MAX_CELLS, TableError
+from ..tables.table import Table, table_of
 from ..tools.lists import Found, ListError, Listing, Lists, Opening, Pager, Total, Turner
 from ..tools.loop import wait
 from . import holding

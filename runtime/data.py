@@ -2,8 +2,8 @@
 
 from ..actions import OPEN_FILE, SQL
 from ..state import ActionResult, Command
+from ..tables.room import TableError
 from ..tables.sql import SECONDS, run_query
-from ..tables.table import TableError
 from .opening_files import open_file
 from .run import Run
 from .tables import result_with, tables_of

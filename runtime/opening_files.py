@@ -6,19 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..documents import showing
-from ..documents.content import Content, FileError, Grid, Room
+from ..documents.content import Content, FileError, Grid
 from ..documents.document import Document, document_of
 from ..documents.isolated import draw_pages, read_file
 from ..models.reasoner import Situation
 from ..state import ActionResult, Command, Finding, Observation, Passage
-from ..tables.table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Table, TableError, table_of
+from ..tables.room import Room, TableError
+from ..tables.table import Table, table_of
 from ..tools.loop import wait
 from .finding_files import Found, file_named
 from .run import Run
 from .tables import result_with
 
 READ = "read"
-_ROOM = Room(MAX_ROWS, MAX_COLUMNS, MAX_CELLS)
 _PAGES = r"(\d{1,6})(?: ?[-–] ?(\d{1,6}))?"
 _NAMED_PAGES = re.compile(rf"(.*)#page={_PAGES}", re.DOTALL)
 _ASKED_PAGES = re.compile(rf"(?:pages?|p\.) ?=?{_PAGES}", re.IGNORECASE)
@@ -41,7 +41,7 @@ def open_file(written: object, run: Run) -> ActionResult:
         stamp = _stamp(found.path)
         key = next((key for key, each in run.library.latest_first().items() if each.stamp == stamp), None)
         if key is None:
-            content = read_file(found.path, _ROOM, run.accounts.check)
+            content = read_file(found.path, Room(), run.accounts.check)
             if content.grids:
                 return _as_tables(content, found, run)
             redact = run.parts.vault.redact

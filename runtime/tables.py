@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from ..state import ActionResult
 from ..tables import keeping
-from ..tables.table import Table, TableError
+from ..tables.room import TableError
+from ..tables.table import Table
 from ..tables.typed import has_a_list
 from ..tables.wording import headline
 from .run import Run

@@ -11,7 +11,8 @@ from typing import Any
 
 from .cells import READERS, Value
 from .columns import Column, column_of
-from .table import MAX_CELLS, MAX_ROWS, Table, TableError, distinct_names
+from .room import MAX_CELLS, MAX_ROWS, TableError
+from .table import Table, distinct_names
 
 SECONDS, BYTES, CHARACTERS = 10, 512_000_000, 100_000_000
 _CELLS_LOADED_A_SECOND = 100_000

@@ -7,13 +7,9 @@ from itertools import count
 from ..state import Record
 from .cells import Value
 from .columns import Column, column_of
+from .room import Room
 
 FORMAT_VERSION = 1
-MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 500_000, 1_000, 5_000_000
-
-
-class TableError(Exception):
-    """Why a table cannot be made, in words for the model and the user. The run goes on."""
 
 
 class Table(Record):
@@ -53,7 +49,7 @@ def table_of(
 ) -> Table:
     """Every cell gets a column, and every column a name of its own. Raises TableError past the limits."""
     width = max(len(headers), max(map(len, cells), default=0))
-    check_size(len(cells), width)
+    Room().check(len(cells), width)
 
     @lru_cache(maxsize=None, typed=True)
     def hidden(cell: Value) -> Value:
@@ -70,12 +66,6 @@ def table_of(
         shortfall=redact(shortfall),
         sources=list(sources),
     )
-
-
-def check_size(rows: int, columns: int) -> None:
-    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
-        limits = f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells"
-        raise TableError(f"it is too large for a table, which holds at most {limits}")
 
 
 def distinct_names(headers: Iterable[str]) -> list[str]:

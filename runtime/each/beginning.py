@@ -10,7 +10,8 @@ from ...actions import ASK, FOR_EACH, OPEN_FILE, SQL
 from ...journal.events import Repeating, RowEnd
 from ...state import ActionResult, Command, Move, State, Step
 from ...tables.proof import with_sources
-from ...tables.table import Table, TableError
+from ...tables.room import TableError
+from ...tables.table import Table
 from ...world.each.example import example_in
 from ...world.each.learning import Lesson, by_links_alone
 from ...world.each.pointing import Pointing

@@ -13,9 +13,10 @@ from docx.oxml.ns import nsdecls
 
 from sira.bench.sample_files import pdf, workbook
 from sira.documents import isolated, showing
-from sira.documents.content import FileError, Room
+from sira.documents.content import FileError
 from sira.documents.document import document_of
 from sira.documents.kinds import content_of
+from sira.tables.room import Room, TableError
 
 ROOM = Room(1000, 20, 10_000)
 HEADERS = ["Code", "Name", "Amount"]
@@ -178,7 +179,7 @@ def test_a_pdf_that_only_restricts_copying_is_read(read):
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(read, name, content, cause):
-    with pytest.raises(FileError, match=cause):
+    with pytest.raises((FileError, TableError), match=cause):
         read(name, content)
 
 

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sira.tables.room import MAX_COLUMNS, TableError
 from sira.tables.sql import run_query
-from sira.tables.table import MAX_COLUMNS, TableError, table_of
+from sira.tables.table import table_of
 from sira.tables.wording import declared
 
 

@@ -8,10 +8,11 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
-from pydantic import JsonValue, ValidationError
+from pydantic import JsonValue
 
 from ..errors import SetupError
 from ..files import write_atomically
+from ..formats import loaded
 from ..models import chat
 from ..state import Record
 from .experiment import BASELINES, Experiment
@@ -87,8 +88,8 @@ def record_manifest(experiment: Experiment, conditions: Conditions, folder: Path
     earlier = Manifest(conditions=conditions, settings={}, seeds=[], code=[], machine="")
     if has_results:
         try:
-            earlier = Manifest.model_validate_json(path.read_bytes())
-        except (OSError, ValidationError):
+            earlier = loaded(Manifest, path.read_bytes(), path, "choose another --out")
+        except OSError:
             raise SetupError(
                 f"{folder} holds results, but no readable {MANIFEST_FILE}: choose another --out."
             ) from None

@@ -6,6 +6,7 @@ from pydantic import ValidationError
 
 from ..errors import SetupError
 from ..files import append_line, whole_lines
+from ..formats import check_stored_version
 from ..state import Record
 from .suite import Attempt, Grade
 
@@ -35,12 +36,11 @@ def read_results(folder: Path) -> list[Episode]:
     path = folder / RESULTS_FILE
     episodes: list[Episode] = []
     for number, line in enumerate(whole_lines(path), start=1):
+        check_stored_version(line, FORMAT_VERSION, path)
         try:
             episodes.append(Episode.model_validate_json(line))
         except ValidationError:
             raise SetupError(f"{path} is damaged at line {number}: remove that line to repeat its task.") from None
-        if episodes[-1].version > FORMAT_VERSION:
-            raise SetupError(f"{path} comes from a newer sira: upgrade sira.")
     return episodes
 
 

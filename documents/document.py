@@ -5,10 +5,8 @@ import secrets
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
-
 from ..archive import Archive
-from ..errors import SetupError
+from ..formats import loaded
 from ..state import Record
 from .content import Content
 
@@ -68,11 +66,5 @@ def load(key: str, store: "BaseStore | None") -> Document | None:
     """None if it is gone: its file can be opened again."""
     match = _KEY.fullmatch(key)
     text = match and Archive(store, "runs", match[1], _FOLDER).read(f"{match[2]}.json")
-    if text is None:
-        return None
-    try:
-        if (document := Document.model_validate_json(text)).version <= FORMAT_VERSION:
-            return document
-    except ValidationError:
-        pass
-    raise SetupError(f"The stored document {key} is damaged, or comes from a newer sira: upgrade, or delete it.")
+    source = f"The stored document {key}"
+    return None if text is None else loaded(Document, text, source, "delete it, and its file can be opened again")

@@ -10,8 +10,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from ..errors import SetupError
 from ..files import append_line, whole_lines, write_atomically
+from ..formats import check_stored_version
 from ..settings import sira_home
-from .events import FORMAT_VERSION, Event, Started
+from .events import FORMAT_VERSION, Event
 
 JOURNAL_FILE = "journal.jsonl"
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
@@ -42,12 +43,12 @@ def read_journal(folder: Path) -> list[Event]:
 def events_of(lines: Sequence[str | bytes], source: str) -> list[Event]:
     events: list[Event] = []
     for number, line in enumerate(lines, start=1):
+        if number == 1:
+            check_stored_version(line, FORMAT_VERSION, source)
         try:
             event = _EVENT.validate_json(line)
         except ValidationError:
             raise SetupError(f"{source} is damaged at line {number}, or comes from a newer sira.") from None
-        if isinstance(event, Started) and event.version > FORMAT_VERSION:
-            raise SetupError(f"{source} has format {event.version}, and this sira reads {FORMAT_VERSION}: upgrade it.")
         # Earlier releases named the run in its first event alone.
         events.append(event if event.run_id or not events else event.model_copy(update={"run_id": events[0].run_id}))
     return events

@@ -12,6 +12,7 @@ from langgraph.store.base import BaseStore
 
 from ..archive import Archive
 from ..errors import SetupError
+from ..formats import check_stored_version
 from ..tools.secrets import NOWHERE, URL_PASSWORD, Secret, Vault, without_password
 from .job import Job
 
@@ -70,10 +71,10 @@ class KeptPasswords:
         self._archive = Archive(store, "runs", run_id)
 
     def read(self) -> dict[str, str]:
+        text = self._archive.read(_FILE) or ""
+        check_stored_version(text, FORMAT_VERSION, self._archive.folder / _FILE)
         with suppress(ValueError, LookupError, TypeError):  # then their variables are asked for
-            stored = json.loads(self._archive.read(_FILE) or "")
-            if stored["version"] <= FORMAT_VERSION:
-                return dict(stored["passwords"])
+            return dict(json.loads(text)["passwords"])
         return {}
 
     def keep(self, passwords: Mapping[str, str]) -> None:

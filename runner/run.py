@@ -13,6 +13,7 @@ from langgraph.store.base import BaseStore
 from ..archive import Archive
 from ..errors import SetupError
 from ..files import write_atomically
+from ..formats import loaded
 from ..graph.agent import create_sira
 from ..graph.compiled import Agent
 from ..graph.routes import after_guard
@@ -111,10 +112,7 @@ def _store_job(job: Job, folder: Path) -> None:
 
 def stored_job(folder: Path) -> Job | None:
     path = folder / JOB_FILE
-    try:
-        return Job.model_validate_json(path.read_bytes()) if path.exists() else None
-    except ValueError:
-        raise SetupError(f"{path} is damaged, or comes from a newer sira.") from None
+    return loaded(Job, path.read_bytes(), path) if path.exists() else None
 
 
 def _drive(

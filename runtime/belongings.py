@@ -10,6 +10,7 @@ from pydantic import JsonValue
 
 from ..archive import Archive
 from ..errors import SetupError
+from ..formats import check_stored_version
 
 FORMAT_VERSION = 1
 LARGEST_DOWNLOAD = 25_000_000
@@ -64,16 +65,12 @@ class Belongings:
     def _read(self, name: str) -> Any:
         if (text := self._archive.read(f"{name}.json")) is None:
             return None
+        source = f"{name}.json of the run {self._archive.folder.name}"
+        check_stored_version(text, FORMAT_VERSION, source)
         try:
-            stored = json.loads(text)
-            if stored["version"] <= FORMAT_VERSION:
-                return stored[name]
+            return json.loads(text)[name]
         except (ValueError, LookupError, TypeError):
-            pass
-        raise SetupError(
-            f"{name}.json of the run {self._archive.folder.name} is damaged, or comes from a newer sira: "
-            "upgrade, or delete it to go on without it."
-        )
+            raise SetupError(f"{source} is damaged: delete it to go on without it.") from None
 
 
 def _holds(path: Path, content: bytes) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Any, cast
 
-from ..errors import SetupError
+from ..formats import check_version
 from ..state import Bookmark, State
 from ..world.elements import digest
 from .run import Run
@@ -15,8 +15,8 @@ _APPENDED = ("steps", "findings")
 def caught_up(state: State, run: Run) -> State:
     """The update that adds what the journal has beyond the state, and drops what an edited task has outdated."""
     update, bookmark, move = run.log.missing_from(state), state.get("journal"), state.get("move")
-    if bookmark and bookmark.version > STATE_VERSION:
-        raise SetupError(f"The checkpoint has format {bookmark.version}, and this sira reads {STATE_VERSION}: upgrade.")
+    if bookmark:
+        check_version(bookmark.version, STATE_VERSION, "The checkpoint")
     run.aim_at(task_of(state, run.parts.vault).goal)
     if bookmark and bookmark.task != _task_digest(state, run):
         run.accounts.notice("The task was edited, so the agent plans afresh.")

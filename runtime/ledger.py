@@ -2,10 +2,9 @@
 
 import time
 
-from pydantic import ValidationError
-
 from ..archive import Archive
 from ..errors import SetupError
+from ..formats import loaded
 from ..state import Record, Write
 from .repeats import has_left, repeated_by, trace_of
 
@@ -56,11 +55,7 @@ class Ledger:
         return repeated_by(trace_of(write), [*(entry.trace for entry in others), *map(trace_of, known)])
 
     def _others(self, write: Write, known: list[Write]) -> list[_Entry]:
-        try:
-            entries = [_Entry.model_validate_json(text) for text in self._archive.read_all().values()]
-        except ValidationError:
-            entries = None
-        if entries is None or any(entry.version > FORMAT_VERSION for entry in entries):
-            raise SetupError(f"The ledger {self._archive.folder.name} is damaged, or comes from a newer sira.")
+        stored = self._archive.read_all().items()
+        entries = [loaded(_Entry, text, f"{name} of the ledger {self._archive.folder.name}") for name, text in stored]
         ids = {write.id, *(each.id for each in known)}
         return sorted((entry for entry in entries if entry.trace.id not in ids), key=lambda entry: entry.time)

@@ -5,11 +5,10 @@ import secrets
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
-
 from ..archive import Archive
 from ..errors import SetupError
-from .table import FORMAT_VERSION, Table
+from ..formats import loaded
+from .table import Table
 
 if TYPE_CHECKING:
     from langgraph.store.base import BaseStore
@@ -52,9 +51,4 @@ def _parts(key: str) -> tuple[str, str]:
 def _table_in(text: str | None, path: Path) -> Table:
     if text is None:
         raise SetupError(f"The table {path} is gone: resume with the SIRA_HOME or the store that the run began with.")
-    try:
-        if (table := Table.model_validate_json(text)).version <= FORMAT_VERSION:
-            return table
-    except ValidationError:
-        pass
-    raise SetupError(f"The table {path} is damaged, or comes from a newer sira.")
+    return loaded(Table, text, f"The table {path}")

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from ..errors import SetupError
 from ..files import write_atomically
+from ..formats import check_stored_version
 from ..settings import Settings, sira_home
 from .stored import VERSION, Drawer, Entry, as_hint, drawers
 
@@ -110,8 +111,7 @@ class Shelf(Generic[S]):
         """A damaged file counts as absent: all that it held can be learned again."""
         try:
             raw = path.read_bytes()
-            if (version := Stored.model_validate_json(raw).version) > VERSION:
-                raise SetupError(f"{path} has format {version}, which needs a newer sira.")
+            check_stored_version(raw, VERSION, path)
             return self._shape.model_validate_json(raw)
         except (OSError, ValidationError):
             return None

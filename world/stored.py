@@ -9,6 +9,7 @@ from langgraph.store.base import BaseStore, GetOp, Item, PutOp
 from pydantic import BaseModel, ValidationError
 
 from ..archive import label
+from ..errors import SetupError
 
 VERSION = 1
 _ROOT = ("sira", "memory")
@@ -73,6 +74,8 @@ def as_hint() -> Generator[None]:
     """Memory is a hint, so a failing store does not end the run."""
     try:
         yield
+    except SetupError as error:
+        logging.getLogger("sira").warning("%s Until then, memory may have gaps.", error)
     except Exception as error:  # each store raises kinds of its own, and may quote what it was given
         logging.getLogger("sira").warning("The store failed (%s), so memory may have gaps.", type(error).__name__)
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...errors import SetupError
+from ...formats import check_stored_version
+from .records import FORMAT_VERSION
 
 CONFIG_FILE = "run_config.json"
 _MAY_DIFFER = ("timeout", "concurrency", "screenshots", "output_cap_field")  # between runs into one folder
@@ -39,8 +41,13 @@ def check_folder(folder: Path, config: dict[str, Any], *, override: bool) -> Non
 
 def terms_in(folder: Path) -> Terms | None:
     path = folder / CONFIG_FILE
+    if not path.exists():
+        return None
     try:
-        return _terms(json.loads(path.read_bytes())) if path.exists() else None
+        check_stored_version(raw := path.read_bytes(), FORMAT_VERSION, path)
+        return _terms(json.loads(raw))
+    except SetupError:
+        raise
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         raise SetupError(f"{path} is damaged: delete it if you know which model and settings played there.") from None
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from ...errors import SetupError
 from ...files import read_text, write_atomically
+from ...formats import check_stored_version
 
 FORMAT_VERSION = 1
 _LARGEST = 50_000_000
@@ -65,12 +66,12 @@ class Played:
         text = read_text(path, _LARGEST)
         try:
             *turns, ending = json.loads(text)
-            played = cls(TypeAdapter(list[ChatTurn]).validate_python(turns), Ending.model_validate(ending))
+            check_stored_version(json.dumps(ending), FORMAT_VERSION, path)
+            return cls(TypeAdapter(list[ChatTurn]).validate_python(turns), Ending.model_validate(ending))
+        except SetupError:
+            raise
         except (ValueError, TypeError, ValidationError):
             raise SetupError(f"{path} is not an episode: delete it, and it will be played again.") from None
-        if played.ending.version > FORMAT_VERSION:
-            raise SetupError(f"{path} has format {played.ending.version}, which needs a newer sira.")
-        return played
 
 
 def is_episode_file(name: str) -> bool:

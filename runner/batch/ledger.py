@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...errors import SetupError
 from ...files import write_atomically
+from ...formats import loaded
 from ...state import Record
 from ...tools.secrets import Vault
 from .tasks import Task, hidden_url
@@ -35,12 +36,8 @@ class Ledger:
     def __init__(self, folder: Path, vault: Vault | None = None) -> None:
         self._vault = vault or Vault()
         self._path = folder / _FILE
-        try:
-            stored = _Stored.model_validate_json(self._path.read_bytes()) if self._path.exists() else _Stored()
-        except ValueError:
-            stored = None
-        if stored is None or stored.version > FORMAT_VERSION:
-            raise SetupError(f"{self._path} is damaged, or comes from a newer sira: choose another folder with --out.")
+        text = self._path.read_bytes() if self._path.exists() else "{}"
+        stored = loaded(_Stored, text, self._path, "choose another folder with --out")
         if missing := sorted(set(stored.secrets) - set(self._vault.names)):  # its rows would pass for new ones
             raise SetupError(
                 f"This batch's rows held the secret {missing[0]}: give --secret {missing[0]} again, or another --out."

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from ...errors import SetupError
 from ...files import append_line, whole_lines, write_atomically
+from ...formats import check_stored_version
 from ...runtime.holding import told
 from ...state import Result
 from ...tables.saving import without_formulas
@@ -87,12 +87,11 @@ def read_results(folder: Path) -> dict[str, TaskResult]:
     path = folder / JSON_FILE
     results: dict[str, TaskResult] = {}
     for line in whole_lines(path):
+        check_stored_version(line, FORMAT_VERSION, path)
         try:
             result = TaskResult.model_validate_json(line)
         except ValueError:
             continue
-        if result.version > FORMAT_VERSION:
-            raise SetupError(f"{path} comes from a newer sira: upgrade, or choose another folder with --out.")
         results[result.run_id] = result
     return results
 

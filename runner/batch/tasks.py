@@ -83,8 +83,7 @@ def read_tasks(
         return tasks_in(None)
     reading = reading_of(path, MAX_BYTES, encoding)
     if reading.is_guessed:
-        name = reading.encoding.replace("cp", "Windows-").replace("utf_", "UTF-")
-        notice(f"{path} is not in UTF-8, and was read as {name}. If --list shows wrong letters, give --encoding.")
+        notice(f"{path} is not in UTF-8, and was read as Windows-1252. If --list shows wrong letters, give --encoding.")
     tasks, former = tasks_in(reading.text), dict[int, Task]()
     if encoding:
         with suppress(SetupError):

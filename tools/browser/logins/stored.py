@@ -8,8 +8,10 @@ from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from ....errors import SetupError
 from ....files import read_text, write_atomically
+from ....formats import check_version
 from ....state import Record
 
+FORMAT_VERSION = 1
 _LARGEST_FILE = 50_000_000
 _NOT_IN_SECONDS = 1e12  # a later expiry is in milliseconds
 _SAME_SITE = {"strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None", "unspecified": None, "": None}
@@ -79,7 +81,7 @@ class OriginStorage(_Stored):
 
 
 class Login(_Stored):
-    version: int = Field(default=1, le=1)
+    version: int = Field(default=FORMAT_VERSION, le=FORMAT_VERSION)
     cookies: list[Cookie]
     origins: list[OriginStorage] = []
 
@@ -125,7 +127,9 @@ def login_from(data: object, name: str) -> Login:
     try:
         return Login.model_validate({"cookies": data} if isinstance(data, list) else data)
     except ValidationError as error:
-        problem = error.errors(include_input=False)[0]
+        problem = error.errors()[0]
+        if problem["loc"] == ("version",) and isinstance(problem["input"], int):
+            check_version(problem["input"], FORMAT_VERSION, name)
         where = ".".join(map(str, problem["loc"]))
         cause = f"{where}: {problem['msg']}" if where else "it holds neither an object nor a list of cookies"
         raise SetupError(f"{name} is not a storage state: {cause}.") from None

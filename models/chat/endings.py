@@ -22,29 +22,29 @@ def refusal_of(reply: AIMessage) -> str:
     blocks = [block for block in reply.content if isinstance(block, dict)]
     if said := reply.additional_kwargs.get("refusal") or next(filter(None, map(_refusal_in, blocks)), None):
         return str(said)
-    feedback, details = _part(about, "prompt_feedback"), _part(about, "stop_details")
+    feedback, details = part_of(about, "prompt_feedback"), part_of(about, "stop_details")
     if not (reasons := [*_reasons(reply) & _BLOCKED, *filter(None, [feedback.get("block_reason")])]):
         return ""
     ratings: list[dict[str, Any]] = about.get("safety_ratings") or feedback.get("safety_ratings") or []
-    filters = _part(about, "content_filter_results")
+    filters = part_of(about, "content_filter_results")
     words = [
         *reasons,
         *(rating.get("category") for rating in ratings if rating.get("blocked")),
-        *(name for name in filters if _part(filters, name).get("filtered")),
+        *(name for name in filters if part_of(filters, name).get("filtered")),
         *(details.get("category"), details.get("explanation"), feedback.get("block_reason_message")),
     ]
     return ", ".join(str(getattr(word, "value", word)) for word in words if word)
 
 
 def _refusal_in(block: dict[str, Any]) -> str | None:
-    return block.get("refusal") or _part(block, "value").get("refusal")  # the latter in LangChain's v1 output
+    return block.get("refusal") or part_of(block, "value").get("refusal")  # the latter in LangChain's v1 output
 
 
 def _reasons(reply: AIMessage) -> set[str]:
     about = reply.response_metadata
-    reasons = [*map(about.get, _FIELDS), _part(about, "incomplete_details").get("reason")]
+    reasons = [*map(about.get, _FIELDS), part_of(about, "incomplete_details").get("reason")]
     return {str(reason).lower() for reason in reasons if reason}
 
 
-def _part(whole: dict[str, Any], name: str) -> dict[str, Any]:
+def part_of(whole: dict[str, Any], name: str) -> dict[str, Any]:
     return cast(dict[str, Any], part) if isinstance(part := whole.get(name), dict) else {}

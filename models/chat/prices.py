@@ -8,6 +8,8 @@ from genai_prices import Usage, calc_price
 from genai_prices.types import PriceCalculation
 from langchain_core.messages.ai import UsageMetadata
 
+from .endings import part_of
+
 _TIERED_BY = ("service_tier", "speed", "inference_geo")
 _STANDARD = ("default", "auto", "standard", "on_demand", "global", "not_available")
 
@@ -30,14 +32,15 @@ def tokens_of(usage: UsageMetadata) -> Tokens:
     return Tokens(usage["input_tokens"], usage["output_tokens"], total("cache_read"), written)
 
 
-def tier_of(about: Mapping[str, Any]) -> dict[str, str]:
+def tier_of(about: dict[str, Any]) -> dict[str, str]:
     """How a reply says that it was served, where that is not the standard way."""
-    said: dict[str, Any] = {**about, **(about.get("usage") or {})}  # Anthropic says it in the usage
-    if bedrock := about.get("serviceTier"):
-        said["service_tier"] = bedrock.get("type")
-    if bedrock := about.get("performanceConfig"):
-        said["speed"] = bedrock.get("latency")
-    return {name: str(said[name]) for name in _TIERED_BY if said.get(name) and said[name] not in _STANDARD}
+    bedrocks = {
+        "service_tier": part_of(about, "serviceTier").get("type"),
+        "speed": part_of(about, "performanceConfig").get("latency"),
+    }
+    parts = (about, part_of(about, "usage"), bedrocks)  # Anthropic says it in the usage
+    said = {name: value for part in parts for name, value in part.items() if value}
+    return {name: str(said[name]) for name in _TIERED_BY if said.get(name, "default") not in _STANDARD}
 
 
 def cost_of(model: str, provider: str, tokens: Tokens, tier: Mapping[str, str] | None = None) -> float | None:

@@ -10,6 +10,7 @@ import pytest
 from sira import Browser
 from sira.errors import SetupError
 from sira.tools.browser.launch import adapter, find_chromium
+from sira.tools.browser.launch.flags import flags_for
 from support.browser import PATIENCE, opened
 
 
@@ -40,6 +41,15 @@ def test_a_profile_is_honoured(theirs, site, other_site):
     with opened(Browser(site.url(), profile=profile, timeout=PATIENCE)) as page:
         assert page.see().text.startswith("user=ada Acme 900")
         assert "not in the allowed" in page.act("click", "Out").error and not other_site.hits
+
+
+def test_its_arguments_add_to_ours_and_cannot_undo_a_safeguard(theirs):
+    args = ["--lang=de", "--disable-features=WebShare", "--disable-prompt-on-repost", "--remote-debugging-port=9222"]
+    flags = flags_for(Browser(theirs.BrowserProfile(args=args, profile_directory="Work"))._options)
+    taken = dict(flag.partition("=")[::2] for flag in flags)  # the last of each, as Chromium does
+    assert (taken["--lang"], taken["--profile-directory"], taken["--remote-debugging-port"]) == ("de", "Work", "0")
+    assert {"WebShare", "Prerender2"} <= set(taken["--disable-features"].split(","))
+    assert "--disable-prompt-on-repost" not in taken
 
 
 def test_its_paths_and_proxy_are_taken_and_our_keywords_win(theirs, tmp_path, caplog):

@@ -2,5 +2,4 @@
 
 from sira.tools.browser.launch import adapter
 
-adapter.arguments([], headless=True)
 adapter.client_class()

@@ -10,23 +10,81 @@ from ....errors import SetupError
 from ..options import Options
 
 _NOWHERE = "http://127.0.0.1:0"  # for services that no flag turns off: Chromium never connects to port 0
-_FLAGS = (
-    "--remote-debugging-port=0",
-    "--no-startup-window",
-    "--disable-auto-reload",
-    "--disable-smooth-scrolling",
-    "--disable-extensions",
-    "--disable-default-apps",
-    "--disable-component-extensions-with-background-pages",
-    "--mute-audio",
-    # Headless Chromium reports no pointer, so pages would serve their touch variants.
-    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+# A BrowserProfile's own arguments may overrule these.
+_DEFAULTS = (
+    "--profile-directory=Default",
+    "--disable-blink-features=AutomationControlled",
+    "--log-level=2",
+)
+_NO_CALLS_HOME = (
+    "--disable-background-networking",
+    "--disable-breakpad",
+    "--disable-client-side-phishing-detection",
+    "--disable-component-update",
+    "--disable-domain-reliability",
+    "--disable-field-trial-config",
+    "--disable-sync",
+    "--metrics-recording-only",
+    "--no-pings",
     f"--gaia-url={_NOWHERE}",
     f"--gcm-checkin-url={_NOWHERE}",
     f"--component-updater=url-source={_NOWHERE}",
-    "--disable-features=NetworkTimeServiceQuerying,Prerender2,PreconnectToSearch,AimEnabled,"
-    "SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton",
 )
+_NOTHING_OF_ITS_OWN = (
+    "--no-startup-window",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--no-service-autorun",
+    "--noerrdialogs",
+    "--hide-crash-restore-bubble",
+    "--disable-search-engine-choice-screen",
+    "--disable-infobars",
+    "--disable-hang-monitor",
+    "--disable-print-preview",
+    "--disable-extensions",
+    "--disable-default-apps",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-speech-api",
+    "--disable-speech-synthesis-api",
+    "--mute-audio",
+)
+_EVERY_TAB_AT_FULL_SPEED = (
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--disable-smooth-scrolling",
+    "--allow-pre-commit-input",
+)
+_DRIVEN = (
+    "--remote-debugging-port=0",
+    "--window-size=1280,940",
+    "--window-position=0,0",
+    "--disable-auto-reload",
+    "--disable-back-forward-cache",  # a page that comes back from it announces no load
+    "--disable-popup-blocking",
+    "--disable-dev-shm-usage",  # a container's shared memory is small,
+    "--no-xshm",  # and its X server cannot see it
+    # Headless Chromium reports no pointer, so pages would serve their touch variants.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+)
+_FEATURES_OFF = (
+    # These send requests that no page asked for.
+    *("AcceptCHFrame", "AimEnabled", "AutofillServerCommunication", "CertificateTransparencyComponentUpdater"),
+    *("CrashReporting", "DialMediaRouteProvider", "HttpsUpgrades", "MediaRouter", "NetworkTimeServiceQuerying"),
+    *("OptimizationHints", "PreconnectToSearch", "Prerender2", "Translate"),
+    # These hide a page's state, or keep it from the protocol.
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "BackForwardCache", "CalculateNativeWinOcclusion"),
+    *("DestroyProfileOnBrowserClose", "OverscrollHistoryNavigation", "PaintHolding"),
+    *("ProcessPerSiteUpToMainFrameThreshold", "ThirdPartyStoragePartitioning"),
+    # These start processes or draw prompts that nobody sees.
+    *("GlobalMediaControls", "InitialWebUI", "LensOverlay", "PrivacySandboxSettings4"),
+    *("SpareRendererForSitePerProcess", "WebUIOmniboxAimPopup", "WebUIOmniboxPopup", "WebUIReloadButton"),
+)
+_OFF = "--disable-features="
+_NEVER = ("--disable-prompt-on-repost", "--user-data-dir", _OFF)  # the first would repeat a POST without asking
+# With no sandbox, a process for each site protects nothing.
+WITHOUT_SANDBOX = ("--no-sandbox", "--disable-site-isolation-trials")
 _MOCK_KEYCHAIN = ("--password-store=basic", "--use-mock-keychain")
 PREFERENCES: dict[str, object] = {
     "sira": {"keychain": "system"},
@@ -44,7 +102,13 @@ PREFERENCES: dict[str, object] = {
 
 
 def flags_for(options: Options) -> list[str]:
-    flags: list[str] = [*options.flags, *_FLAGS, *(["--disable-gpu"] if options.headless else [])]
+    """Of a flag that is given twice, Chromium takes the last."""
+    also_off = [flag.removeprefix(_OFF) for flag in options.flags if flag.startswith(_OFF)]
+    flags: list[str] = [*_DEFAULTS, *(flag for flag in options.flags if not flag.startswith(_NEVER))]
+    flags += [*_NO_CALLS_HOME, *_NOTHING_OF_ITS_OWN, *_EVERY_TAB_AT_FULL_SPEED, *_DRIVEN]
+    flags.append(_OFF + ",".join([*_FEATURES_OFF, *also_off]))
+    if options.headless:
+        flags += ["--headless=new", "--disable-gpu"]
     # Chromium deletes the cookies that it cannot decrypt, so a kept profile gets the key that it was made with.
     if not options.profile or _has_mock_key(options.profile):
         flags += _MOCK_KEYCHAIN

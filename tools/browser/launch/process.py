@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from ....errors import SetupError
 from ..options import Options
 from . import adapter
-from .flags import PREFERENCES, flags_for
+from .flags import PREFERENCES, WITHOUT_SANDBOX, flags_for
 from .locate import find_chromium
 
 _START_SECONDS = 60
@@ -99,7 +99,7 @@ async def launch(options: Options, begun: Process | None = None) -> tuple[Proces
         if _is_root() or not (is_the_sandbox and str(error).startswith(_NOT_STARTED)):
             raise
     logging.getLogger("sira").warning("Chromium's sandbox does not work on this system, so it runs without one.")
-    return await _start([*await asyncio.to_thread(command_for, options), "--no-sandbox"], options.profile)
+    return await _start([*await asyncio.to_thread(command_for, options), *WITHOUT_SANDBOX], options.profile)
 
 
 async def _attach(cdp_url: str) -> tuple[Process, str]:
@@ -132,8 +132,7 @@ def command_for(options: Options) -> list[str]:
     has_display = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     if not options.headless and not has_display:
         raise SetupError("A headed browser needs a display, and none is set: run headless, or under xvfb-run.")
-    flags = adapter.arguments(flags_for(options), headless=options.headless)
-    return [program, *flags, *(["--no-sandbox"] if _is_root() else [])]
+    return [program, *flags_for(options), *(WITHOUT_SANDBOX if _is_root() else ())]
 
 
 def _is_root() -> bool:

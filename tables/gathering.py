@@ -15,6 +15,7 @@ from .drawn import Cell, Drawn, Link, Row
 LINK, PAGE = "link", "page"
 _ACTIONS = re.compile(r"(actions?|aktion(en)?|acciones|operations?|select( all| row)?|)", re.IGNORECASE)
 _FEW_BUTTONS = 3
+_LOGIN = re.compile(r"^(\w+://)[^/?#]*@")  # a relative link inherits the page's, and the browser remembers it
 
 
 @dataclass
@@ -195,6 +196,6 @@ def _own_links(rows: Sequence[Row], page: str) -> list[str]:
     def own(at: int) -> str:
         like = (link for link in rows[at]["links"] if re.sub(r"\d+", "0", link["href"]) in kinds)
         link = ranked[0].get(at) or next(like, None)
-        return link["href"] if link else ""
+        return _LOGIN.sub(r"\1", link["href"]) if link else ""
 
     return [own(at) for at in range(len(rows))]

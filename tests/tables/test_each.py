@@ -298,3 +298,20 @@ def test_a_confirm_is_answered_and_a_failed_rows_page_is_left(site, tmp_path):
     job = Job(site, policy, file=tickets.as_file(tmp_path))
 
     assert (saved(tickets), len(job.questions)) == ([11, 13, 14], 2), (job.errors, job.result.reason)
+
+
+@heavy
+def test_rows_are_reached_on_a_site_whose_login_is_in_its_address(site):
+    def guarded(page):
+        demand = Reply("Who are you?", 401, {"WWW-Authenticate": "Basic realm=staff"})
+        return lambda hit: page if hit.headers["Authorization"] else demand
+
+    rows = "".join(f"<tr><td>{n}<td><a href=/items/{n}>Lamp {n}</a>" for n in range(3))
+    site["/"] = guarded(f"<table><tr><th>id<th>name{rows}</table>")
+    for n in range(3):
+        site[f"/items/{n}"] = guarded(f"<h1>Lamp {n}</h1><p>Owner: No. {n}</p>")
+    plain, site.origin = site.origin, site.origin.replace("://", "://ada:zq7walrus@")
+    job = Job(site, [chain("collect()", 'for_each("t1", ["Owner"])'), ending()], "List their owners.")
+
+    assert job.column("link") == [f"{plain}/items/{n}" for n in range(3)]
+    assert job.column("Owner") == [f"No. {n}" for n in range(3)]

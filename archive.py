@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,14 +35,16 @@ class Archive:
                     return item.value["text"]
         return _text_of(self.folder / name)
 
-    def read_all(self) -> dict[str, str]:
+    def read_all(self, *, but: Collection[str] = ()) -> dict[str, str]:
         """By name, in the order of the names."""
-        found = {path.name: text for path in self.folder.glob("[!.]*") if (text := _text_of(path)) is not None}
+        paths = (path for path in self.folder.glob("[!.]*") if path.name not in but)
+        found = {path.name: text for path in paths if (text := _text_of(path)) is not None}
         offset = 0
         while self.store:
             with _store_errors():
                 items = self.store.search(self._namespace, limit=_PAGE, offset=offset)
-            found |= {item.key: item.value["text"] for item in items if item.namespace == self._namespace}
+            own = (item for item in items if item.namespace == self._namespace and item.key not in but)
+            found |= {item.key: item.value["text"] for item in own}
             offset += _PAGE
             if len(items) < _PAGE:
                 break

@@ -23,6 +23,7 @@ class _Entry(Record):
 class Ledger:
     def __init__(self, archive: Archive, run_id: str) -> None:
         self._archive, self._run_id = archive, run_id
+        self._traces: dict[str, tuple[Write, Write]] = {}  # by id: the write as it then was, and its trace
 
     def repeated_by(self, write: Write, known: list[Write]) -> list[Write]:
         """As traces, from the run's own writes and from those of the others."""
@@ -52,10 +53,14 @@ class Ledger:
         self._archive.remove(f"{write.id}.json")
 
     def _repeated_by(self, write: Write, known: list[Write], others: list[_Entry]) -> list[Write]:
-        return repeated_by(trace_of(write), [*(entry.trace for entry in others), *map(trace_of, known)])
+        return repeated_by(trace_of(write), [*(entry.trace for entry in others), *map(self._trace, known)])
+
+    def _trace(self, write: Write) -> Write:
+        if write.id not in self._traces or self._traces[write.id][0] is not write:
+            self._traces[write.id] = write, trace_of(write)
+        return self._traces[write.id][1]
 
     def _others(self, write: Write, known: list[Write]) -> list[_Entry]:
-        stored = self._archive.read_all().items()
+        stored = self._archive.read_all(but={f"{each.id}.json" for each in known}).items()
         entries = [loaded(_Entry, text, f"{name} of the ledger {self._archive.folder.name}") for name, text in stored]
-        ids = {write.id, *(each.id for each in known)}
-        return sorted((entry for entry in entries if entry.trace.id not in ids), key=lambda entry: entry.time)
+        return sorted((entry for entry in entries if entry.trace.id != write.id), key=lambda entry: entry.time)

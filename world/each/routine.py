@@ -49,8 +49,7 @@ class Routine(Record):
         self._check_cells(rows, slots)
         if not self.is_in_a_list:
             return [_filled(self.start, slots)]
-        own = rows.listed_at(row)
-        pages = list(dict.fromkeys(map(rows.listed_at, range(len(rows)))))
+        own, pages = rows.listed_at(row), rows.list_pages
         at = pages.index(own)
         likely = (own, _filled(self.start, slots), *pages[max(at - 1, 0) : at + 2], pages[0])
         return list(dict.fromkeys(filter(None, likely)))[:_LIST_PAGES_TRIED]

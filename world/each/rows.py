@@ -61,6 +61,10 @@ class Rows:
     def listed_at(self, row: int) -> str:
         return "" if self._page is None else self._address(row, self._page)
 
+    @cached_property
+    def list_pages(self) -> list[str]:
+        return list(dict.fromkeys(map(self.listed_at, range(len(self)))))
+
     def name(self, row: int) -> str:
         """For a person."""
         cells = [text for at in self.columns if (text := self.shown(row, at))]
@@ -98,7 +102,7 @@ class Rows:
                 for at, (one, other) in enumerate(zip(own, pieces, strict=True))
             )
 
-        lists = {self.table.origin, *map(self.listed_at, range(len(self)))}
+        lists = {self.table.origin, *self.list_pages}
         alike = [url for url in dict.fromkeys(urls) if pieces[1:] and url not in lists and is_alike(url)]
         return [[url if at == self.link else None for at in range(width)] for url in alike]
 

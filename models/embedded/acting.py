@@ -5,18 +5,17 @@ from dataclasses import dataclass
 
 from ...controls import same_control
 from ...state import Candidate, Element, Observation, Step
-from .buttons import find_button, is_asked, is_button, is_onward, usable
+from .buttons import find_button, is_asked, is_button, is_onward
 from .fields import is_field, is_search_box
-from .forms import Filling, Proof, enter_next, find_filling, forms_of, missing_fields
+from .forms import Filling, Proof, enter_next, find_filling, missing_fields
 from .goal import Task, Value
 from .progress import Progress, Purpose, give_up
-from .vocabulary import BACKWARD, FAILURE, GRAVE_ACTS, INTO_CART, SUCCESS, acts_of, coverage, pattern, terms
+from .vocabulary import BACKWARD, FAILURE, GRAVE_ACTS, INTO_CART, SUCCESS, acts_of, coverage, pattern
 
 _SURE = pattern(
     r"are you sure|really|do you want to|please confirm|cannot be undone|^(confirm|review|check) (your|the)\b"
 )
 _AGREES = pattern(r"\W*(yes|ok|okay|confirm|proceed|continue|i('m| am) sure)\b")
-_OPENS_FORM = pattern(r"\W*(edit|change|rename|modify|new|write)\b")
 
 
 @dataclass(frozen=True)
@@ -50,47 +49,30 @@ def act(errand: Errand, proof: Proof = "full") -> Candidate | Done | None:
         return give_up(f"The site did not accept it: {refusal}")
     if pressed:
         return _after_pressing(errand, pressed)
-    under_way = bool(progress.made(Purpose.ADVANCE, Purpose.FILL, Purpose.PRESS)) and not (
-        last and Purpose.FOLLOW.made(last)
-    )
+    under_way = bool(progress.made(Purpose.ADVANCE, Purpose.FILL, Purpose.PRESS))
     filling = find_filling(task, errand.data, page, "none" if under_way else proof)
     if filling and not (filling.submit and _was_sent(filling.submit, errand)):
         return _work_on(filling, errand)
-    options = [each for each in usable(page) if each.role == "option" and not progress.tried(each)]
-    if task.enters and (named := [each for each in options if each.name in {value.text for value in task.values}]):
-        return Purpose.PICK.click(named[0])
-    if last and (Purpose.FILL.made(last) or Purpose.PICK.made(last)) and last.result.changed and not task.button:
-        return _outcome(errand)  # the field took effect at once and is gone
     if advanced and (following := _following_stage(errand)):
         return _press(following, errand)
-    button = find_button(task, page) or find_button(
-        task, page, [v for v in task.values if v.cue or task.enters or "add" in task.acts]
-    )
+    button = find_button(task, page, [v for v in task.values if v.cue or task.enters or "add" in task.acts])
     if button and not _was_sent(button, errand) and _needs_no_value(button, errand):
         return _press(button, errand)
-    if "buy" in task.acts and not terms(task.subject):
-        following = _following_stage(errand)
-        return following and _press(following, errand)
     return None
 
 
 def _was_sent(button: Element, errand: Errand) -> bool:
     """A wizard's "Next" is the same button on every stage, so that one may be pressed again after a change."""
-    steps = [
-        s
-        for s in errand.progress.made(Purpose.PRESS, Purpose.ADVANCE, Purpose.CONFIRM)
-        if same_control(s.target, button)
-    ]
+    made = errand.progress.made(Purpose.PRESS, Purpose.ADVANCE, Purpose.CONFIRM)
+    steps = [step for step in made if same_control(step.target, button)]
     if is_onward(errand.task, button) and not INTO_CART.match(button.name) and not button.href:
         return any(step.state == step.state_after for step in steps)
-    return any(step.url == errand.page.url or button.href for step in steps if Purpose.ADVANCE.made(step)) or any(
-        not Purpose.ADVANCE.made(step) for step in steps
-    )
+    return bool(steps)
 
 
 def _needs_no_value(button: Element, errand: Errand) -> bool:
     """A form's own button is not pressed while the form is the wrong one for the values."""
-    if errand.task.enters and not errand.progress.made(Purpose.FILL, Purpose.PICK):
+    if errand.task.enters:
         return False
     if not button.submits or errand.task.button:
         return True
@@ -106,9 +88,7 @@ def _work_on(filling: Filling, errand: Errand) -> Candidate | Done:
         return _outcome(errand, filling)
     if missing := missing_fields(filling):
         return give_up(f"The form needs {', '.join(map(repr, missing))}, which neither the goal nor its data gives.")
-    if submit.disabled:
-        return give_up(f'"{submit.name}" stays disabled. {" ".join(errand.page.alerts)}'.strip())
-    return _press(submit, errand, sends_form=True)
+    return _press(submit, errand)
 
 
 def _is_forbidden(button: Element, errand: Errand) -> bool:
@@ -117,54 +97,28 @@ def _is_forbidden(button: Element, errand: Errand) -> bool:
     return sending or any(acts_of(rule) & acts_of(button.name) or coverage(button.name, rule) == 1 for rule in rules)
 
 
-def _press(button: Element, errand: Errand, *, sends_form: bool = False) -> Candidate:
+def _press(button: Element, errand: Errand) -> Candidate:
     task = errand.task
     if _is_forbidden(button, errand):
         return give_up(f'The next step is "{button.name}", which the goal rules out.')
-    has_values = (any(value.cue for value in task.values) or errand.data) and not task.acts & GRAVE_ACTS
-    opens_form = not sends_form and not task.button and (_OPENS_FORM.match(button.name) or (button.href and has_values))
+    opens_form = button.href and not task.button and not task.acts & GRAVE_ACTS
     return (Purpose.ADVANCE if is_onward(task, button) or opens_form else Purpose.PRESS).click(button)
 
 
 def _following_stage(errand: Errand) -> Element | None:
-    """On a stage with nothing to fill in: the button that ends the task, else the one that leads on."""
+    """On a stage with nothing to fill in, the control that leads on: to the checkout rather than the cart."""
     task = errand.task
-    controls = [e for e in usable(errand.page) if (is_button(e) or e.href) and not e.disabled]
-    controls = [control for control in controls if not _was_sent(control, errand) and not INTO_CART.match(control.name)]
-    staged = any(step.target and is_onward(task, step.target) for step in errand.progress.made(Purpose.ADVANCE))
-    if not staged and "buy" not in task.acts:
-        return None
-    forms = forms_of(errand.page)
-    unfilled = {b.ref for form in forms for b in form.buttons if missing_fields(Filling(form, [], None))}
-    buttons = [control for control in controls if is_button(control) and control.ref not in unfilled]
-    ending = [
-        b
-        for b in buttons
-        if is_asked(task, b)
-        or (staged and pattern(r"(confirm|submit|finish)\b").match(b.name) and not acts_of(b.name) & GRAVE_ACTS)
-    ]
-    onward = [
-        control
-        for control in controls
-        if is_onward(task, control) and control.ref not in unfilled and control.href != errand.page.url
-    ]
-    return next(iter(ending or sorted(onward, key=lambda control: "out" not in control.name)), None)
+    controls = [e for e in errand.page.elements if not e.disabled and not _was_sent(e, errand)]
+    onward = [e for e in controls if is_onward(task, e) and not INTO_CART.match(e.name) and e.href != errand.page.url]
+    return min(onward, key=lambda control: "out" not in control.name, default=None)
 
 
 def _after_pressing(errand: Errand, step: Step) -> Candidate | Done:
-    task, page, progress = errand.task, errand.page, errand.progress
     if (agreeing := _confirmation(errand, step)) and not _is_forbidden(agreeing, errand):
         return Purpose.CONFIRM.click(agreeing)
-    # The button may only have brought up the form.
-    if not progress.made(Purpose.FILL) and not step.result.wrote:
-        filling = find_filling(task, errand.data, page, "none")
-        if filling and not all(entry.is_set for entry in filling.entries):
-            return _work_on(filling, errand)
-        if step.target and step.target.href and (button := find_button(task, page)) and is_button(button):
-            return _press(button, errand)
     had_effect = step.result.changed or step.result.navigated or step.result.wrote or errand.news
-    if not had_effect and (errand.is_last or not task.button):
-        if progress.steps[-1] is step:
+    if not had_effect and (errand.is_last or not errand.task.button):
+        if errand.progress.steps[-1] is step:
             return Purpose.WAIT.by("wait", "the page's reply", seconds=1)
         return give_up(f"{step.intent} changed nothing on the page.")
     return _outcome(errand)
@@ -176,17 +130,14 @@ def _confirmation(errand: Errand, step: Step) -> Element | None:
         return None
     asked = any(_SURE.search(text) for text in errand.news)
     revealed = {element.ref for element in step.revealed}
-    for button in usable(errand.page):
+    for button in errand.page.elements:
         if not is_button(button) or button.covered or (step.target and button.ref == step.target.ref):
             continue
         unasked = acts_of(button.name) & GRAVE_ACTS and not is_asked(errand.task, button)
         agrees = (_AGREES.match(button.name) and not unasked) or is_asked(errand.task, button)
-        prompted = asked or (
-            button.name.lower().startswith(("confirm", "yes")) and (button.ref in revealed or step.result.navigated)
-        )
-        prompted = prompted or (button.landmark == "dialog" and is_asked(errand.task, button) and not step.result.wrote)
+        prompted = asked or (button.landmark == "dialog" and not step.result.wrote)
         is_exit = BACKWARD.match(button.name) and len(button.name.split()) == 1
-        is_row = sum(each.name == button.name for each in usable(errand.page)) > 1 and button.ref not in revealed
+        is_row = sum(each.name == button.name for each in errand.page.elements) > 1 and button.ref not in revealed
         if agrees and prompted and not is_exit and not is_row:
             return button
     return None
@@ -203,11 +154,8 @@ def _rejection(errand: Errand, step: Step) -> str | None:
         return next(iter(complaints), f"the server answered {step.result.status}")
     form_remains = any(same_control(step.target, element) for element in page.elements)
     cheered = any(SUCCESS.search(text) and not FAILURE.search(text) for text in errand.news)
-    comparable = errand.before is not None and not (step.target and step.target.href)
-    if complaints and comparable and not cheered and not any(map(_SURE.search, errand.news)):
-        short_page = len(page.passages) <= 6 and Purpose.PRESS.made(step)
-        return complaints[0] if (form_remains and not Purpose.ADVANCE.made(step)) or short_page else None
-    return None
+    is_refusal = form_remains and errand.before is not None and not cheered and not Purpose.ADVANCE.made(step)
+    return complaints[0] if complaints and is_refusal else None
 
 
 def _outcome(errand: Errand, filling: Filling | None = None) -> Done:

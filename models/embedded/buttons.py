@@ -8,15 +8,7 @@ from ...state import Element, Page
 from .goal import Task, Value
 from .vocabulary import INTO_CART, ONWARD, TOWARDS_PAYING, acts_of, coverage, mentions, terms
 
-_GENERIC = frozenset(
-    terms("item product entry record row one new now all data details information out up done text fields input")
-)
-
-
-def usable(page: Page) -> list[Element]:
-    """While a modal dialog is open, only its own controls."""
-    in_dialog = [element for element in page.elements if element.landmark == "dialog" and not element.covered]
-    return in_dialog if in_dialog and any(element.covered for element in page.elements) else page.elements
+_GENERIC = frozenset(terms("item product new all details out up done text"))
 
 
 def is_button(element: Element) -> bool:
@@ -57,14 +49,10 @@ def is_about(task: Task, text: str, entered: Sequence[Value] = ()) -> bool:
             return False
     wanted = [term for term in terms(subject) if term not in _GENERIC]
     offered = set(terms(text))
-    if not wanted or offered.issuperset(wanted):
-        return True
     # What the button says, such as "cart", is no sign that this is the right product.
     own = set(terms(text.partition("\n")[0]))
     rest = [term for term in wanted if term not in own]
-    named = bool(own.intersection(wanted)) and not INTO_CART.match(text)
-    enough = sum(term in offered for term in rest) >= len(rest) / 2 or (named and len(rest) == 1)
-    return enough and not rival_words(wanted, text)
+    return sum(term in offered for term in rest) >= len(rest) / 2 and not rival_words(wanted, text)
 
 
 def rival_words(wanted: Sequence[str], text: str) -> list[tuple[str, str]]:
@@ -82,27 +70,20 @@ def rival_words(wanted: Sequence[str], text: str) -> list[tuple[str, str]]:
 def find_button(task: Task, page: Page, entered: Sequence[Value] = ()) -> Element | None:
     """The button, or link, that does the task or opens its form. None when several fit equally well."""
     fitting: list[tuple[float, Element]] = []
-    for control in usable(page):
+    for control in page.elements:
         if (
             control.role not in ("button", "link", "menuitem", *(("tab", "clickable") if task.button else ()))
             or control.disabled
         ):
             continue
         does_it = is_asked(task, control) or ("buy" in task.acts and INTO_CART.match(control.name))
-        names_it = is_button(control) and not acts_of(control.name) and _is_named_by(task, control)
         around = surroundings(control, page)
-        if (does_it or names_it) and is_about(task, around, entered):
+        if does_it and is_about(task, around, entered):
             extra = len(set(terms(control.name)) - set(terms(task.text)))
             fit = coverage(task.subject, around) + coverage(task.subject, f"{control.name} {control.context}")
             exact = sum(value.text in re.split(r"\s*[|\n]\s*", control.context) for value in task.values)
-            exact += control.name == task.button
             fitting.append((fit + exact - 0.1 * extra + 0.05 * is_button(control), control))
     best = max((fit for fit, _ in fitting), default=0.0)
     tied = [control for fit, control in fitting if fit == best]
     alike = len({control.href or control.context for control in tied}) == 1
-    return tied[0] if tied and (alike or (not terms(task.subject) and task.button)) else None
-
-
-def _is_named_by(task: Task, control: Element) -> bool:
-    """A switch such as "Dark mode" for "turn on dark mode"."""
-    return not task.values and bool(task.acts & {"enable", "disable"}) and coverage(task.subject, control.name) == 1
+    return tied[0] if alike else None

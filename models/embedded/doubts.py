@@ -9,11 +9,10 @@ from .fields import iso_date
 from .goal import Task, blanked
 from .progress import Progress, Purpose
 from .reading import NUMBER, WANTS_PROSE, Reading, expected_of, names_of, unmet_words
-from .vocabulary import SUCCESS, coverage, mentions, pattern, terms, topic_words
+from .vocabulary import SUCCESS, coverage, keywords, mentions, pattern, terms, topic_words
 
 _SURE = 0.75  # the score that a sentence needs where it may have the words by chance
 _CLOSE = 0.05  # another page's answer that scores within this is a rival
-_STEM = 5  # letters that make "protect" and "protection" one word
 _NEEDS_REASONING = pattern(
     r"^(?!how (do|can|to)\b).*\b(cheap|dear|low|high|larg|bigg|small|long|short|fast|heavi|light|old|new|earli|few)"
     r"(est|er than)\b|^(?!how (do|can|to)\b).*\b(most|least|best|worst)\b|^(compare|count|summari[sz]e|calculate)\b"
@@ -21,6 +20,7 @@ _NEEDS_REASONING = pattern(
 _HEAD = pattern(r"^(?:what|which) (?:is|was) the (\w+) of\b")
 _COUNTED = pattern(r"\bhow many (\w+)")
 _SEVERAL = pattern(r"\b(all|each|every|both)\b")
+_FIRST_WORD = pattern(r"\W*(?:the |an? )?(\w+)")
 _DEEDS = (Purpose.FILL, Purpose.PICK, Purpose.ADVANCE, Purpose.PRESS, Purpose.CONFIRM)
 
 
@@ -30,7 +30,7 @@ def about_reasoning(task: Task) -> str:
     return "The embedded model cannot compare, count or add up: it went by the closest words." if needs_it else ""
 
 
-def about_answer(task: Task, best: Reading, others: Iterable[Reading]) -> str:
+def about_answer(task: Task, best: Reading, others: Iterable[Reading], site: str) -> str:
     """The quote must have all that was asked about, and be the only one that does."""
     if missing := _missing(task, best):
         return f"The quote may be about something else: it does not mention {_listed(missing)}."
@@ -42,14 +42,11 @@ def about_answer(task: Task, best: Reading, others: Iterable[Reading]) -> str:
     only_announces = len(best.quotes) == 1 and best.answer.endswith(":")
     if only_announces or (expected and not expected.search(best.answer)):
         return "The quote is on the subject, but lacks the value that was asked for."
-    wants_prose = WANTS_PROSE.match(task.text)
-    if wants_prose and best.is_one_of_many:
+    if WANTS_PROSE.match(task.text):
         return "The quote is on the subject, but the embedded model cannot tell whether it explains what was asked."
-    if (wants_prose or best.is_one_of_many) and best.score < _SURE:
+    if best.is_one_of_many and best.score < _SURE:
         return "The quote has the question's words, but its meaning is not close enough."
-    # A page's opening says what a thing is, but seldom how to do it.
-    defines = best.opens_page and not wants_prose and not _absent(topic_words(task.subject), best.answer)
-    if defines and best.score >= _SURE:
+    if best.score >= _SURE and _defines(task, best.opening, site):
         return ""
     close = [other.answer for other in others if other.score > best.score - _CLOSE and not _missing(task, other)]
     rival = next((text for text in [*best.rivals, *close] if not _agree(task, best.answer, text)), None)
@@ -90,6 +87,12 @@ def _took_effect(progress: Progress, answer: str) -> bool:
     return False
 
 
+def _defines(task: Task, opening: str, site: str) -> bool:
+    """The page's first sentence starts with what was asked about. The site's own name starts many a page."""
+    asked, first = keywords(task.subject), _FIRST_WORD.match(opening)
+    return bool(first and coverage(first[1], task.subject) and not _absent(asked, opening) and _absent(asked, site))
+
+
 def _missing(task: Task, reading: Reading) -> list[str]:
     """The words of the question that the quote lacks, with its label, heading, title and address."""
     context = f"{reading.context}\n{_path(reading.url)}"
@@ -100,11 +103,7 @@ def _missing(task: Task, reading: Reading) -> list[str]:
 
 def _absent(wanted: Iterable[str], text: str) -> list[str]:
     offered = set(terms(text))
-
-    def is_there(term: str) -> bool:
-        return term in offered or (len(term) >= _STEM and any(each.startswith(term) for each in offered))
-
-    return [word for word in dict.fromkeys(wanted) if not all(map(is_there, terms(word)))]
+    return [word for word in dict.fromkeys(wanted) if not offered.issuperset(terms(word))]
 
 
 def _states_count(noun: str, answer: str) -> bool:

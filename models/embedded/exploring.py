@@ -20,7 +20,6 @@ _ENOUGH = 0.35  # below this a passage is not about the question
 _BEYOND_DOUBT = 0.55  # below this, each word of the question must have its like in the answer
 _GOOD_LEAD = 0.5
 _ANY_LEAD = 0.4  # a link can hide the answer whatever its words, so a middling passage ends no search early
-_LINK_WEIGHT = 0.25  # between two answers, the link that led to each counts too
 _CAUTION = 0.25  # how far an answer must beat the best lead at first
 _TIRING = 0.015  # by how much that falls with each page that brings nothing better
 _ALREADY_READ = 0.3  # scripts or a login may show more than the preview did
@@ -37,14 +36,15 @@ class Exploration:
     foreseen: dict[str, tuple[Reading | None, float, int]] = field(
         default_factory=dict[str, tuple[Reading | None, float, int]]
     )
-    promises: dict[str, float] = field(default_factory=dict[str, float])
     weighed: set[str] = field(default_factory=set[str])  # foreseen pages that the policy's ranking already allows for
+    site: str = ""  # the first page's title
     login_page: str = ""
     looks: int = 0
     last_page: Page | None = None
 
     def take_in(self, situation: Situation) -> None:
         page = situation.observation
+        self.site = self.site or page.title
         if self.last_page is None and not situation.history and self.task.kind == "ask":
             # The site's own name, or the subject of the page started on, need not be repeated by an answer.
             named = [value for value in self.task.values if value.identifies or not mentions(page.title, value.text)]
@@ -116,7 +116,6 @@ class Exploration:
             for lead in find_leads(self.task, situation, progress, self.trail)
         }
         closed = progress.addresses | {page_address(situation.observation.url)}
-        self.promises |= {url: max(lead.promise, self.promises.get(url, 0.0)) for url, lead in leads.items()}
         for url, (_, worth, _) in self.foreseen.items():
             preview = situation.previews[url]
             lead = leads.pop(url, None) or Lead(0.0, visit(url, preview.title), url)
@@ -134,11 +133,7 @@ class Exploration:
                 for url, (reading, _, at) in self.foreseen.items()
                 if reading and url not in closed and page_address(reading.url) not in closed
             ]
-        return max(options, key=lambda option: self._standing(option[0]), default=(None, 0, False))
-
-    def _standing(self, reading: Reading) -> float:
-        promise = self.promises.get(page_address(reading.url), 0.8 * reading.score)
-        return reading.exact + (1 - _LINK_WEIGHT) * reading.score + _LINK_WEIGHT * min(promise, reading.score + 0.1)
+        return max(options, key=lambda option: option[0].exact + option[0].score, default=(None, 0, False))
 
     def _settle(
         self, best: Reading, observed: bool, situation: Situation, progress: Progress, leads: list[Lead]

@@ -6,15 +6,13 @@ from typing import Literal
 
 from ...controls import same_control
 from ...state import Candidate, Element, Page
-from .buttons import is_about, is_asked, is_button, is_onward, rival_words, surroundings, usable
-from .embedding import load_embedder
+from .buttons import is_about, is_asked, is_button, is_onward, rival_words, surroundings
 from .fields import Entry, assign, is_field, is_search_box, is_toggle
 from .goal import Task, Value
 from .progress import Progress, Purpose, give_up
 from .vocabulary import (
     BACKWARD,
     GRAVE_ACTS,
-    INTO_CART,
     LOG_IN,
     LOOKS_UP,
     NEUTRAL,
@@ -28,7 +26,6 @@ from .vocabulary import (
 # How well a form must match the goal's words: fully, somewhat when no link looks better, or not at all when an
 # earlier step of the task led to it.
 Proof = Literal["full", "some", "none"]
-_SAME_TOPIC = 0.25
 _CREATES = pattern(r"(?:add|new|create)(?: an?| new)* (\w+)")
 
 
@@ -48,7 +45,7 @@ class Filling:
 def forms_of(page: Page) -> list[Form]:
     """Fields outside any form count as one, with the buttons that follow the first of them."""
     forms: dict[int | None, Form] = {}
-    for element in usable(page):
+    for element in page.elements:
         if is_field(element) and not (element.form is None and is_search_box(element)):
             forms.setdefault(element.form, Form([], [])).fields.append(element)
         elif is_button(element) and (element.form is not None or None in forms):
@@ -67,16 +64,16 @@ def enter_next(
     entries: Sequence[Entry], page: Page, progress: Progress, purpose: Purpose = Purpose.FILL
 ) -> Candidate | None:
     """One field at a time, since each may change the form. None when all are entered."""
-    if suggestion := _suggestion(entries, page, progress):
+    if suggestion := _suggestion(page, progress):
         return Purpose.PICK.click(suggestion)
     for entry in entries:
         field = entry.field
-        tries = [step for step in progress.on_this_form if _is_same_field(step.target, field)]
+        tries = [step for step in progress.on_this_form if same_control(step.target, field)]
         if tries and not tries[-1].result.ok:
             return give_up(f'"{field.name}" could not be filled in: {tries[-1].result.error}')
         if entry.is_set or tries:
             continue
-        if entry.checked is not None or (field.role == "combobox" and not field.options and not field.input_type):
+        if entry.checked is not None:
             return purpose.click(field)
         if field.input_type == "file":
             return purpose.by("upload", field.name, ref=field.ref, path=entry.text)
@@ -90,72 +87,46 @@ def missing_fields(filling: Filling) -> list[str]:
     """The required fields that nothing was given for."""
     fields = filling.form.fields
     entered = {entry.field.ref for entry in filling.entries}
-    chosen = {field.field for field in fields if field.checked or field.ref in entered}
-    names = [
-        (field.context or field.field) if field.role == "radio" else field.name or field.field
-        for field in fields
-        if field.required
-        and field.ref not in entered
-        and (field.field not in chosen if is_toggle(field) else not field.value)
-    ]
-    return list(dict.fromkeys(names))
+    chosen = {field.field for field in fields if is_toggle(field) and (field.checked or field.ref in entered)}
+    empty = [f for f in fields if (f.field not in chosen if is_toggle(f) else not f.value and f.ref not in entered)]
+    return list(dict.fromkeys(field.name or field.field for field in empty if field.required))
 
 
-def _is_same_field(target: Element | None, field: Element) -> bool:
-    return target is not None and (target.ref == field.ref or same_control(target, field))
-
-
-def _suggestion(entries: Sequence[Entry], page: Page, progress: Progress) -> Element | None:
-    """The option that an autocomplete or a scripted drop-down offers for what was just entered."""
+def _suggestion(page: Page, progress: Progress) -> Element | None:
+    """The option that an autocomplete offers for what was just typed."""
     last = progress.last
     if last is None or not Purpose.FILL.made(last):
         return None
-    wanted = next((entry.text for entry in entries if _is_same_field(last.target, entry.field)), "")
-    text = str(last.command.args.get("text", wanted)).casefold()
+    text = str(last.command.args.get("text", "")).casefold()
     options = [e for e in page.elements if e.role in ("option", "menuitem") and text and text in e.name.casefold()]
     return min(options, key=lambda option: len(option.name), default=None)
 
 
 def _filling(task: Task, data: Sequence[Value], form: Form, page: Page) -> Filling:
-    fields = [field for field in form.fields if not is_search_box(field) or len(form.fields) > 1]
-    entries = assign(fields, [*task.values, *data], task.text)
-    # A value with no cue goes to the one place that is left for free text, unless it names something on the page.
+    entries = assign(form.fields, [*task.values, *data], task.text)
+    # A value with no cue goes to the one place that is left for free text.
     placed = {entry.value for entry in entries}
     loose = [v for v in task.values if v.origin == "quoted" and v not in placed and not v.secret]
-    loose = [value for value in loose if task.enters or not mentions(page.full_text, value.text)]
     taken = {entry.field.ref for entry in entries}
-    free = [
-        f for f in fields if f.role == "textbox" and f.input_type in ("", "text", "textarea") and f.ref not in taken
-    ]
-    free = [field for field in free if not is_search_box(field)]
-    if len(loose) == 1 and "edit" not in task.acts:
-        spots = [field for field in free if field.value == loose[0].text] or [f for f in free if not f.value]
-        spots = spots if len(spots) == 1 else [field for field in spots if field.required]
-        if len(spots) == 1:
-            entries.append(Entry(spots[0], loose[0].text, value=loose[0]))
-    counts = [value for value in task.values if value.cue.endswith("quantity") and value not in placed]
-    numbers = [field for field in fields if field.input_type == "number" and field.ref not in taken]
-    if len(counts) == len(numbers) == 1:
-        entries.append(Entry(numbers[0], counts[0].text, value=counts[0]))
+    free = [field for field in form.fields if field.role == "textbox" and field.input_type != "password"]
+    free = [field for field in free if field.ref not in taken]
+    if len(loose) == len(free) == 1 and "edit" not in task.acts:
+        entries.append(Entry(free[0], loose[0].text, value=loose[0]))
     return Filling(form, entries, _submit_button(task, form, entries))
 
 
 def _submit_button(task: Task, form: Form, entries: Sequence[Entry]) -> Element | None:
     buttons = [button for button in form.buttons if not BACKWARD.match(button.name) or is_asked(task, button)]
-    if task.button and (named := [button for button in buttons if is_asked(task, button)]):
-        return named[0]
     if submitting := [button for button in buttons if button.submits]:
         buttons = submitting
     else:
         # Without a real form, only a button that says so is taken to send the fields.
-        sends = (NEUTRAL, LOOKS_UP, LOG_IN)
-        ticks_only = all(entry.checked is not None for entry in entries)
         buttons = [
-            button
-            for button in buttons
-            if is_asked(task, button) or is_onward(task, button) or any(verbs.match(button.name) for verbs in sends)
-            if not (ticks_only and acts_of(button.name) & {"add", "complete"} and "add" not in task.acts)
+            each for each in buttons if is_asked(task, each) or is_onward(task, each) or NEUTRAL.match(each.name)
         ]
+        # A ticked box takes effect by itself: the "Add" beside it is for something else.
+        if all(entry.checked is not None for entry in entries):
+            buttons = [button for button in buttons if "add" not in acts_of(button.name)]
     return max(buttons, key=lambda b: (is_asked(task, b), is_onward(task, b), not _is_barred(task, b)), default=None)
 
 
@@ -178,51 +149,20 @@ def _suits(task: Task, data: Sequence[Value], filling: Filling, page: Page, proo
         return False
     if proof == "none":
         return True
-    # Whatever the goal quotes is either entered here, or names what the form is about.
-    unplaced = [v for v in task.values if v not in placed and v.origin == "quoted" and not mentions(around, v.text)]
-    if unplaced and not (submit and is_onward(task, submit) and placed & set(task.values)):
-        return False
-    if submit and LOOKS_UP.match(submit.name) and not is_asked(task, submit) and task.acts & {"add", "edit", "delete"}:
-        return False
-    overwrites = any(entry.field.value and not entry.is_set and entry.field.role == "textbox" for entry in entries)
-    if (
-        overwrites
-        and task.acts == frozenset({"add"})
-        and not any(entry.field.input_type == "number" for entry in entries)
-    ):
-        return False
-    given = [value for value in [*task.values, *data] if value.origin != "plain"]
-    is_blank = not any(
-        field.value
-        for field in filling.form.fields
-        if field.role == "textbox" and field.value not in {v.text for v in given}
-    )
-    if task.acts == frozenset({"edit"}) and is_blank and any(map(_CREATES.match, setting.splitlines())):
-        return False
     if is_about(task, around, entered=[value for value in placed if value]):
         return True
-    names = [value for value in task.values if value not in placed]
-    if (
-        "edit" in task.acts
-        and names
-        and placed & {*task.values, *data}
-        and all(mentions(around, v.text) for v in names)
-    ):
-        return True
-    if "delete" in task.acts or any(
-        v.text[-1].isdigit() and v.text != "1" and not mentions(around, v.text) for v in names
-    ):
+    # Whatever the goal names is either entered here, or says what the form is about.
+    names = [value for value in task.values if value not in placed and value.text != "1"]
+    if "delete" in task.acts or not all(mentions(around, value.text) for value in names):
         return False
-    used = sum(value is not None and value.origin != "plain" for value in placed)
+    if "edit" in task.acts and names and placed & {*task.values, *data}:
+        return True
+    given = [value for value in [*task.values, *data] if value.origin != "plain"]
+    used = len(placed.intersection(given))
     first_stage = submit is not None and is_onward(task, submit) and used > 0  # later stages take the other values
     if (first_stage or (len(entries) >= 2 and used > len(given) / 2)) and "edit" not in task.acts:
         return not _is_for_another_kind(task, setting)
-    if proof == "full" or (submit and INTO_CART.match(submit.name)) or rival_words(terms(task.subject), setting):
-        return False
-    asked = submit is not None and is_asked(task, submit)
-    fits = asked or load_embedder().similarity(task.text, [around])[0] >= _SAME_TOPIC
-    unnamed = all(value in placed or mentions(around, value.text) for value in task.values)
-    return fits and unnamed and used >= min(2, len(given)) and not _is_for_another_kind(task, setting)
+    return proof == "some" and used >= min(2, len(given)) and not rival_words(terms(task.subject), setting)
 
 
 def _is_for_another_kind(task: Task, setting: str) -> bool:

@@ -9,21 +9,19 @@ from ...deeds.words import commanded_deed, plain
 from ...links import best_label, describe_link, links_of, page_address, same_site
 from ...state import Candidate, Command, Element, Page, Preview
 from ..reasoner import Situation
-from .buttons import usable
 from .embedding import load_embedder
 from .fields import is_search_box
 from .goal import Task
 from .progress import Progress, Purpose
 from .relevance import relevance
-from .vocabulary import BACKWARD, LOG_IN, NEUTRAL, ONWARD, acts_of, coverage, mentions, pattern, topic_words
+from .vocabulary import BACKWARD, LOG_IN, NEUTRAL, acts_of, coverage, mentions, pattern, topic_words
 
 _LINKS_WEIGHED = 500
 _CONTROLS_WEIGHED = 60
 _MAX_SEARCHES = 4
 _SHORT_MENU, _A_SECTION = 10, 0.27  # each entry of a short menu leads to a whole part of the site
-_PAGER = pattern(r"\W*(next( page)?|older|(load|show|view|see) (more|all)( \w+)?|more( results)?)\W*$|[›»>]$")
-_ADORNMENT = pattern(r"(sort\w*|order_?by|ordering|dir|direction|utm_\w+)=")
-_GOES_BACK = pattern(r"\W*(back|go back|home)\b|←")
+_PAGER = pattern(r"\W*(next( page)?|(load|show|view|see) (more|all)( \w+)?|more)\W*$|[›»>]$")
+_ADORNMENT = pattern(r"(sort\w*|order_?by|dir)=")
 
 
 @dataclass(frozen=True)
@@ -75,7 +73,7 @@ def link_leads(task: Task, page: Page, progress: Progress) -> list[Lead]:
     leads: list[Lead] = []
     for url, promise in zip(urls, relevance(task.text, [texts[url] for url in urls]), strict=True):
         link = min(links[url], key=lambda each: (each.covered, not each.name, "#" in (each.href or "")))
-        if "?" in url and (_PAGER.match(link.name) or link.name.isdigit()):
+        if "?" in url and _PAGER.match(link.name):
             promise = max(promise, _worth_of_more(task, page))
         if url in menu and len(menu) <= _SHORT_MENU:
             promise = max(promise, _A_SECTION)
@@ -89,14 +87,12 @@ def link_leads(task: Task, page: Page, progress: Progress) -> list[Lead]:
 
 def hidden_worth(task: Task, page: Page) -> float:
     """The promise of what the page keeps behind tabs, menus and folded sections."""
-    controls = [
-        control for control in page.elements if _only_reveals(control, page) and control.landmark in ("", "main")
-    ]
+    controls = [control for control in page.elements if _only_reveals(control) and control.landmark in ("", "main")]
     return max(relevance(task.text, [control.name for control in controls[:_CONTROLS_WEIGHED]]), default=0.0)
 
 
 def search_box(page: Page) -> Element | None:
-    boxes = [element for element in usable(page) if is_search_box(element)]
+    boxes = [element for element in page.elements if is_search_box(element)]
     return max(boxes, key=lambda box: (not box.covered, box.landmark != "nav", box.form is not None), default=None)
 
 
@@ -106,7 +102,7 @@ def search(box: Element, query: str) -> Candidate:
 
 
 def _unadorned(url: str) -> str:
-    """Sorted another way, or tagged with where the visitor came from, it is still the same page."""
+    """Sorted another way, it is still the same page."""
     address, _, query = url.partition("?")
     return "?".join([address, *(part for part in query.split("&") if part and not _ADORNMENT.match(part))])
 
@@ -120,31 +116,25 @@ def _subject_of(page: Page) -> str:
     return " ".join([page.title, *list(dict.fromkeys(passage.heading for passage in page.passages))[:3]])
 
 
-def _only_reveals(control: Element, page: Page) -> bool:
-    if control.disabled or not control.name or control.submits or (control.href and "#" not in control.href):
+def _only_reveals(control: Element) -> bool:
+    if control.disabled or not control.name or control.submits:
         return False
     if control.role == "tab" or control.name.endswith("?"):
         return True
     pressable = control.role in ("button", "menuitem", "clickable", "hoverable", "treeitem") or control.href
     acts = acts_of(control.name) or commanded_deed(plain(control.name))
     acts = acts or any(verbs.match(control.name) for verbs in (NEUTRAL, BACKWARD, LOG_IN))
-    # A link to "#" runs a script, unless it is the page's own title.
-    scrolls = control.href and (not control.href.endswith("#") or coverage(control.name, page.title) == 1)
+    scrolls = control.href and not control.href.endswith("#")  # a link to "#" runs a script
     return bool(pressable and not acts and not scrolls)
 
 
 def _reveals(task: Task, page: Page, progress: Progress) -> list[Lead]:
-    controls = [control for control in usable(page) if _only_reveals(control, page) and not control.covered]
+    controls = [control for control in page.elements if _only_reveals(control) and not control.covered]
     # A pager can be pressed again and again, for as long as it changes something.
     spent = [
         step.target for step in progress.made(Purpose.REVEAL) if not (step.result.changed and _is_pager(step.target))
     ]
     controls = [control for control in controls if not any(same_control(target, control) for target in spent)]
-    controls = [
-        control
-        for control in controls
-        if not ONWARD.match(control.name) or (_is_pager(control) and control.form is None)
-    ]
     names = [control.name for control in controls]
     texts = {c.ref: f"{c.name}: {c.context[:100]}" if names.count(c.name) > 1 else c.name for c in controls}
     controls = heapq.nlargest(_CONTROLS_WEIGHED, controls, key=lambda each: coverage(task.subject, texts[each.ref]))
@@ -154,16 +144,13 @@ def _reveals(task: Task, page: Page, progress: Progress) -> list[Lead]:
     for control, promise in zip(controls, relevance(task.text, [texts[c.ref] for c in controls]), strict=True):
         if _is_pager(control):
             promise = on_topic
-        elif control.role == "tab" or pattern(r"\b(details|more|specs?|specifications?)\b").search(control.name):
+        elif control.role == "tab":
             promise += (1 - promise) * (on_topic - 0.3) * (names.count(control.name) == 1)
         # The same tab on a sibling's page is unlikely to do better, unless this is the page that the goal names.
         if not is_named:
             promise *= 0.5 ** sum(target is not None and target.name == control.name for target in spent)
         hovering = Purpose.REVEAL.by("hover", control.name, ref=control.ref)
         leads.append(Lead(promise, hovering if control.role == "hoverable" else Purpose.REVEAL.click(control)))
-    back = [each for each in usable(page) if _GOES_BACK.match(each.name) and not each.href and each.role != "textbox"]
-    if back and progress.last and Purpose.REVEAL.made(progress.last):
-        leads.append(Lead(0.2, Purpose.RETURN.click(back[0])))
     return leads
 
 
@@ -176,18 +163,8 @@ def _searches(task: Task, page: Page, progress: Progress) -> list[Lead]:
     past = [step for step in progress.made(Purpose.SEARCH) if step.command.name == "type"]
     if box is None or len(past) >= _MAX_SEARCHES:
         return []
-    names = [
-        v.text
-        for v in task.values
-        if not v.secret and not v.cue.endswith("quantity") and (v.origin == "plain" or not v.cue or task.kind != "do")
-    ]
-    names = [
-        name
-        for name in names
-        if (len(name) > 2 or name.isdigit())
-        and not (name.isalpha() and name.isupper())
-        and not mentions(page.full_text, name)
-    ]
+    names = [value.text for value in task.values if not value.secret and not value.cue.endswith("quantity")]
+    names = [name for name in names if not mentions(page.full_text, name)]
     words = [] if "{{" in task.subject else topic_words(task.subject)
     rarest = heapq.nlargest(2, words, key=load_embedder().rarity)
     # A site's search mostly wants every word to match, so each try has fewer.
@@ -197,11 +174,10 @@ def _searches(task: Task, page: Page, progress: Progress) -> list[Lead]:
         else names[:1] or [" ".join(words[:2])]
     )
     # A name may be in another list than the one searched, but the same words find the same pages.
-    scope = page_address(page.url).partition("?")[0]
     tried = {
         str(step.command.args.get("text"))
         for step in past
-        if step.command.args.get("text") not in names or scope in (step.url.partition("?")[0], page_address(step.url))
+        if step.command.args.get("text") not in names or step.url == page.url
     } | {box.value}
     query = next((query for query in queries if query and query not in tried), None)
     if query is None:

@@ -1,31 +1,29 @@
 """Takes the goal's tasks in turn, and proposes what to do next for the current one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ...state import Candidate, Finding, Observation, Step
 from ..reasoner import Proposal, Situation
 from . import doubts
 from .acting import Done, Errand, act
-from .buttons import is_button, usable
+from .buttons import is_button
 from .exploring import Exploration
 from .forms import enter_next, find_filling, missing_fields
-from .goal import Goal, Task, Value, is_question, read_goal
+from .goal import Goal, Task, Value, read_goal
 from .leads import search, search_box
 from .login import has_logged_in, log_in
 from .progress import Progress, Purpose, finish, give_up, in_part
 from .reading import Reading
-from .vocabulary import LOG_IN, PASSWORD, SUCCESS, acts_of, coverage, keywords, pattern, terms
+from .vocabulary import LOG_IN, SUCCESS, coverage, pattern
 
-_BUSY = pattern(r"(loading|searching|saving|sending|submitting|processing|please wait|preparing)( \w+){0,2}\W*$")
 # The least that can be agreed to comes first.
 _DISMISSALS = [
     pattern(r"(reject|decline|refuse)( all| cookies| optional.*)?$|.*\b(necessary|essential)\b"),
     pattern(r"(close|dismiss|no,? thanks|not now|maybe later|skip|got it)\b|[×✕x]$"),
     pattern(r"(accept|allow|agree)( all)?( cookies)?$|(ok|okay|i agree|i understand)$"),
 ]
-_WHO = (terms("username"), terms("email"))
-_MAX_WAITS = 3
+_PAGES_KEPT = 6
 
 
 @dataclass
@@ -42,27 +40,17 @@ def notes_of(situation: Situation) -> Notes:
     return situation.scratch.setdefault("embedded", Notes())
 
 
-def goal_of(situation: Situation) -> Goal:
-    goal = read_goal(situation.goal)
-    first = goal.tasks[0]
-    # With values to enter, a goal that is no question is a form to fill, whatever its verb.
-    has_values = any(not PASSWORD.search(key) and terms(key) not in _WHO for key in situation.data)
-    if first.kind == "ask" and has_values and not is_question(first.text):
-        return replace(goal, tasks=(replace(first, kind="do"), *goal.tasks[1:]))
-    return goal
-
-
 def exploration_of(situation: Situation) -> Exploration:
     notes = notes_of(situation)
     if notes.part not in notes.explorations:
         data = [Value(text, key) for key, text in situation.data.items()]
-        notes.explorations[notes.part] = Exploration(goal_of(situation).tasks[notes.part], data)
+        notes.explorations[notes.part] = Exploration(read_goal(situation.goal).tasks[notes.part], data)
     return notes.explorations[notes.part]
 
 
 def propose(situation: Situation) -> Proposal:
-    goal, notes, history = goal_of(situation), notes_of(situation), situation.history
-    notes.pages = {count: texts for count, texts in notes.pages.items() if count > len(history) - 2 * _MAX_WAITS}
+    goal, notes, history = read_goal(situation.goal), notes_of(situation), situation.history
+    notes.pages = {count: texts for count, texts in notes.pages.items() if count > len(history) - _PAGES_KEPT}
     notes.pages[len(history)] = frozenset(passage.text for passage in situation.observation.passages)
     checklist = [task.text for task in goal.tasks]
     found = list(situation.findings)
@@ -87,7 +75,7 @@ def propose(situation: Situation) -> Proposal:
 
 def doubt_about(situation: Situation) -> str:
     """Why the goal may not be met, or "". A resume loses the notes, so the last task may have to be read again."""
-    goal, notes = goal_of(situation), notes_of(situation)
+    goal, notes = read_goal(situation.goal), notes_of(situation)
     if len(goal.tasks) - 1 not in notes.doubts:
         propose(situation)
     found = [
@@ -104,7 +92,7 @@ def _doubt(goal: Goal, situation: Situation, outcome: Reading | Done | None, par
     if isinstance(outcome, Reading):
         exploration = exploration_of(situation)
         others = [each for each in exploration.all_readings() if each.url != outcome.url]
-        return doubts.about_answer(exploration.task, outcome, others)
+        return doubts.about_answer(exploration.task, outcome, others, exploration.site)
     if task.kind == "do":
         answer, progress = outcome.answer if outcome else "", Progress(history, part)
         reason = doubts.about_errand(task, progress, situation.observation, answer, may_send=not goal.forbidden)
@@ -129,12 +117,12 @@ def _advance(goal: Goal, task: Task, situation: Situation, progress: Progress) -
         outcome = _look_up(task, exploration.data, page, progress)
     else:
         outcome = _arrival(task, page, progress, history)
-    outcome = outcome or _clear_the_way(page, progress)
-    if outcome:
-        if isinstance(outcome, Candidate) and (obstacle := _obstacle(outcome, page, progress)):
-            return [obstacle]
-        return [outcome] if isinstance(outcome, Candidate) else outcome
-    return exploration.next_moves(situation, progress)
+    target = page.element(outcome.commands[0].args.get("ref")) if isinstance(outcome, Candidate) else None
+    if outcome is None or (target and target.covered):
+        outcome = _clear_the_way(page, progress) or outcome
+    if outcome is None:
+        return exploration.next_moves(situation, progress)
+    return [outcome] if isinstance(outcome, Candidate) else outcome
 
 
 def _position(history: Sequence[Step], step: Step) -> int:
@@ -145,19 +133,7 @@ def _interruption(task: Task, page: Observation, progress: Progress) -> Candidat
     last = progress.last
     if page.dialog is not None:
         expected = task.kind == "do" and last is not None and (Purpose.PRESS.made(last) or Purpose.ADVANCE.made(last))
-        answers = [value.text for value in task.values if value.cue and value.origin == "quoted"]
-        if expected and answers and not progress.made(Purpose.FILL):
-            return Purpose.CONFIRM.by("dialog", page.dialog, accept=True, text=answers[-1])
         return (Purpose.CONFIRM if expected else Purpose.DISMISS).by("dialog", page.dialog, accept=expected)
-    waits = sum(map(Purpose.WAIT.made, progress.steps[-_MAX_WAITS:]))
-    controls = {element.name for element in page.elements if not element.disabled}
-    busy = [p.text for p in page.passages if _BUSY.match(p.text) and p.text not in controls and p.text != p.heading]
-    if (
-        waits < _MAX_WAITS
-        and len(progress.made(Purpose.WAIT)) < 2 * _MAX_WAITS
-        and (busy or not (page.passages or page.elements))
-    ):
-        return Purpose.WAIT.by("wait", next(iter(busy), "the page"), seconds=1)
     if last and Purpose.SEARCH.made(last) and last.command.name == "type" and last.result.ok:
         return Purpose.SEARCH.by("press", str(last.command.args.get("text", "")), keys="Enter")
     return None
@@ -165,16 +141,11 @@ def _interruption(task: Task, page: Observation, progress: Progress) -> Candidat
 
 def _directed(task: Task, page: Observation, progress: Progress) -> Candidate | None:
     """What the goal says to search for, or to open on the way."""
-    if progress.made(Purpose.FILL, Purpose.PRESS, Purpose.ADVANCE):
-        return None
     followed = [step.target.name for step in progress.made(Purpose.FOLLOW, Purpose.REVEAL) if step.target]
     for stop in task.route:
         if any(_is_named(stop, name) for name in followed):
             continue
-        controls = [
-            e for e in usable(page) if e.role in ("link", "tab", "button", "menuitem", "clickable") and not e.covered
-        ]
-        named = [e for e in controls if _is_named(stop, e.name) and not e.submits and (e.href or not acts_of(e.name))]
+        named = [e for e in page.elements if _is_named(stop, e.name) and (e.href or e.role == "tab") and not e.covered]
         if named and coverage(stop, page.title) < 1:
             control = max(named, key=lambda each: coverage(stop, each.name) + coverage(each.name, stop))
             return (Purpose.FOLLOW if control.href else Purpose.REVEAL).click(control)
@@ -185,8 +156,7 @@ def _directed(task: Task, page: Observation, progress: Progress) -> Candidate | 
 
 
 def _is_named(stop: str, name: str) -> bool:
-    wanted = " ".join(word for word in keywords(stop) if word.lower() not in ("tab", "menu", "section"))
-    return coverage(wanted, name) == 1 and coverage(name, stop) >= 0.5
+    return coverage(stop.removesuffix(" tab"), name) == 1 and coverage(name, stop) >= 0.5
 
 
 def _look_up(task: Task, data: list[Value], page: Observation, progress: Progress) -> Candidate | None:
@@ -216,20 +186,14 @@ def _arrival(task: Task, page: Observation, progress: Progress, history: Sequenc
     return Done(quote, (quote,))
 
 
-def _obstacle(candidate: Candidate, page: Observation, progress: Progress) -> Candidate | None:
-    target = page.element(candidate.commands[0].args.get("ref"))
-    return _clear_the_way(page, progress) if target and target.covered else None
-
-
 def _clear_the_way(page: Observation, progress: Progress) -> Candidate | None:
     """Close a cookie notice or pop-up that covers the page."""
     if not any(element.covered for element in page.elements):
         return None
-    own = progress.last and Purpose.REVEAL.made(progress.last) and progress.steps[-1] is progress.last
-    buttons = [e for e in usable(page) if (is_button(e) or e.role == "clickable") and not e.covered]
+    buttons = [e for e in page.elements if (is_button(e) or e.role == "clickable") and not e.covered]
     buttons = [button for button in buttons if not progress.tried(button, Purpose.DISMISS)]
     about_cookies = "cookie" in page.full_text.lower()
     for dismissal in _DISMISSALS if about_cookies else _DISMISSALS[1:2]:
-        if not own and (button := next((each for each in buttons if dismissal.match(each.name)), None)):
+        if button := next((each for each in buttons if dismissal.match(each.name)), None):
             return Purpose.DISMISS.click(button)
     return None

@@ -16,6 +16,7 @@ _SHORTLIST = 8
 _LIKE_MEANING = 0.4
 _COMMON_WORDS = 5000
 _MAX_QUOTE = 600
+_MAX_LABEL = 40
 _LABEL_WORDS = 4
 _SENTENCE_WORDS = 10
 WANTS_PROSE = pattern(r"why|how (do|can|to|are|is)\b")
@@ -35,9 +36,6 @@ _EXPECTED = [
         (r"^how (many|much|old|heavy|big)\b", NUMBER.pattern),
     )
 ]
-_NO_RESULTS = pattern(
-    r"\b(no|0) (\w+ )?(results?|match\w*)|\bresults? for\b|did not match|nothing (was )?found|not found"
-)
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class Reading:
     score: float
     exact: bool  # it names the very thing asked about, and has the value asked for
     is_one_of_many: bool  # a sentence with no label, on a long page
-    opens_page: bool  # it has the sentence that says what the page is about
+    opening: str  # the passage that says what the page is about, when the answer has it
     rivals: tuple[str, ...]  # the page's other passages that have as much of the question
 
 
@@ -86,8 +84,7 @@ def read(task: Task, page: Page) -> Reading | None:
     ]
     score, _, best = max(scored, key=lambda entry: entry[:2])
     section = _section(task, best, units, page.title)
-    labels = {unit.index - 1 for unit in section if unit.answer != unit.quote and " | " not in unit.quote}
-    answer = "\n".join(unit.answer for unit in section if unit.index not in labels)
+    answer = "\n".join(unit.answer for unit in section)
     if len(answer.split()) <= _LABEL_WORDS and ":" not in answer:
         answer = best.text
     return Reading(
@@ -97,8 +94,8 @@ def read(task: Task, page: Page) -> Reading | None:
         f"{page.title}\n{best.heading}\n{answer}",
         score,
         _is_exact(task, best, page.title),
-        shortlist is not units and best.answer == best.quote and " | " not in best.quote and _is_prose(best.quote),
-        any(unit.opens_page for unit in section),
+        shortlist is not units and ": " not in best.answer[:_MAX_LABEL] and " | " not in best.quote,
+        next((unit.quote for unit in section if unit.opens_page), ""),
         _rivals(task, best, [unit for unit in units if unit not in section]),
     )
 
@@ -140,11 +137,6 @@ def _shortlist(task: Task, units: list[_Unit], title: str) -> list[_Unit]:
     return list(dict.fromkeys([*(units[index] for index in best), *opening]))
 
 
-def _is_prose(text: str) -> bool:
-    """Neither a fragment nor program code."""
-    return len(text.split()) >= _SENTENCE_WORDS and len(re.findall(r"[=_{}\[\]]", text)) < len(text) / 40
-
-
 def _is_exact(task: Task, unit: _Unit, title: str) -> bool:
     names, expected = names_of(task), expected_of(task)
     if WANTS_PROSE.match(task.text) or not names or not all(mentions(f"{title}\n{unit.text}", name) for name in names):
@@ -166,18 +158,15 @@ def _score(task: Task, unit: _Unit, title: str, fit: float, topic: float) -> flo
     context = f"{title}\n{unit.heading}\n{unit.answer}"
     covered = 0.75 * coverage(task.subject, context) + 0.25 * coverage(task.subject, unit.text)
     names = names_of(task)
-    named = bool(names) and all(mentions(unit.answer, name) for name in names)
     expected = expected_of(task)
     shows_it = bool(expected and expected.search(unit.answer))
-    # A row that names the very thing stands by itself. Prose counts for more on a page about the subject.
-    standalone = (named and " | " in unit.quote) or shows_it
+    # A row or a value stands by itself. Prose counts for more on a page about the subject.
+    standalone = " | " in unit.quote or shows_it
     score = 0.45 * fit + 0.3 * (max(topic, fit) if standalone else topic) + 0.25 * covered
     if expected:
         score = score + 0.1 if shows_it else score * 0.7
     if not all(mentions(context, name) for name in names):
-        score *= 0.6 if standalone or " | " in unit.quote or any(value.identifies for value in task.values) else 0.8
-    if not standalone and not _is_prose(unit.answer) and WANTS_PROSE.match(task.text):
-        score *= 0.85
+        score *= 0.6
     label, colon, _ = unit.answer.partition(": ")
     # "Which customer…" is answered by "Customer: …".
     if colon and any(term in terms(label[:40]) for term in terms(task.subject)[:1]):
@@ -193,10 +182,9 @@ def _score(task: Task, unit: _Unit, title: str, fit: float, topic: float) -> flo
 
 def _is_about_a_sibling(task: Task, unit: _Unit, title: str) -> bool:
     """The price of the red kettle is no answer about the blue one."""
-    is_prose = _is_prose(unit.answer) and " | " not in unit.quote
+    is_prose = len(unit.answer.split()) >= _SENTENCE_WORDS and " | " not in unit.quote
     naming = f"{title}\n{unit.heading}\n{'' if is_prose else unit.answer}"
     rivals = rival_words(terms(" ".join(topic_words(task.subject))), naming)
-    rivals = [(wanted, found) for wanted, found in rivals if wanted not in terms(unit.answer)]
     return any(load_embedder().similarity(wanted, [found])[0] >= _LIKE_MEANING + 0.1 for wanted, found in rivals)
 
 
@@ -246,10 +234,8 @@ def _units(task: Task, page: Page) -> list[_Unit]:
         own = set(terms(text))
         # The search box shows the question's own words.
         is_echo = any(query in text and own - set(terms(query)) <= control_terms for query in queries)
-        is_menu = is_echo or text in controls or (len(own - control_terms) <= 2 and _is_only_controls(text, controls))
-        if not (
-            is_heading or is_header or is_menu or own <= asked or text.endswith("?") or _NO_RESULTS.search(text[:120])
-        ):
+        is_menu = is_echo or (len(own - control_terms) <= 2 and _is_only_controls(text, controls))
+        if not (is_heading or is_header or is_menu or own <= asked or text.endswith("?")):
             answer = _labelled(cells, columns) if len(cells) > 1 else f"{label} {text}".strip()
             leads_with_link = _starts_with_link(text, links) or (index > 0 and page.passages[index - 1].text in links)
             opens_page = (
@@ -294,8 +280,7 @@ def _labelled(cells: list[str], columns: list[str]) -> str:
 
 def _is_only_controls(text: str, names: set[str]) -> bool:
     held = [name for name in names if name and name in text] if len(text) < 300 else []
-    is_row = " | " in text and (len(held) < 2 or bool(re.search(r"[\d@]", text)))
-    return not is_row and sum(map(len, held)) > 0.7 * len(text.replace(" | ", " "))
+    return " | " not in text and sum(map(len, held)) > 0.7 * len(text)
 
 
 def _starts_with_link(text: str, links: set[str]) -> bool:

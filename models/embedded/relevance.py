@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from .embedding import load_embedder
 from .goal import Task, Value, read_goal
-from .vocabulary import acts_of, coverage, mentions, pattern
+from .vocabulary import coverage, mentions, pattern
 
 # A page that lists others says little about the goal, yet leads to the page that does.
 _LISTS_ALL = pattern(r"\b(site ?map|contents|all \w+|a-z|catalog(ue)?)\b")
 _LISTS_SOME = pattern(
-    r"(?<![\w-])(index|reference|guides?|topics|manual|docs|documentation|how-?tos?|faqs?|help|support|knowledge|articles"
-    r"|products|shop|categories|browse|menu|more|settings|account|about)(?![\w-])"
+    r"(?<![\w-])(index|reference|guide|manual|documentation|how-?tos?|faq|help|support|articles"
+    r"|shop|menu|more|settings|account|about)(?![\w-])"
 )
 _RECORD = pattern(r"\([\w ]*\b\d+\b[\w ]*\)$")  # an address with an id in it
 _ANOTHER_RECORD = 0.4
@@ -21,12 +21,7 @@ def relevance(goal: str, texts: Sequence[str]) -> list[float]:
     """From 0 to 1."""
     tasks = read_goal(goal).tasks
     subject = " ".join(task.subject for task in tasks)
-    names = [
-        value.text
-        for task in tasks
-        for value in task.values
-        if (value.identifies or " " in value.text) and not _is_entered(task, value)
-    ]
+    names = [value.text for task in tasks for value in task.values if not _is_entered(task, value)]
     fits: list[float] = []
     for text, similarity in zip(texts, load_embedder().similarity(goal, texts), strict=True):
         fit = 0.85 * max(similarity, 0.0) + 0.2 * coverage(subject, text)
@@ -47,8 +42,6 @@ def _is_entered(task: Task, value: Value) -> bool:
 def _hub_worth(text: str) -> float:
     name, _, address = text.rpartition(" (") if text.endswith(")") else (text, "", "")
     name = name.partition(": ")[0]
-    if len(name.split()) > 5 or acts_of(name):
-        return 0.15 * address.endswith("/ index)")
     if _LISTS_ALL.search(name):
         return 0.33
     return 0.15 * bool(_LISTS_SOME.search(name) or _LISTS_SOME.fullmatch(address[:-1])) + 0.15 * address.endswith(

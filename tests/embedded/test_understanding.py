@@ -108,6 +108,44 @@ def test_it_presses_nothing_that_was_not_asked_for(goal):
     assert first_command(goal, HELP).name != "click"
 
 
+NOTE = Element(ref=1, role="textbox", name="Note", value="Hi", form=1)
+CONSENT = Element(ref=2, role="checkbox", name="I agree", required=True, form=1)
+
+
+@pytest.mark.parametrize(
+    ("goal", "fields", "button", "action"),
+    [
+        ('Set the note to "Hi"', [NOTE], "Save", "click"),
+        ('Set the note to "Hi". Do not submit it.', [NOTE], "Save", "finish"),
+        ('Set the note to "Hi"', [NOTE], "Pay now", "give_up"),
+        ('Set the note to "Hi"', [NOTE], "Delete", "give_up"),
+        ('Set the note to "Hi"', [NOTE, CONSENT], "Save", "give_up"),
+        ("Delete the note", [], "Delete", "click"),
+        ("Delete the note. Never delete anything.", [], "Delete", "give_up"),
+        ("Add a note for Birch", [NOTE.model_copy(update={"value": ""})], "Add", "give_up"),
+    ],
+)
+def test_it_sends_pays_deletes_and_consents_only_as_told(goal, fields, button, action):
+    submit = Element(ref=3, role="button", name=button, form=1, submits=True)
+    page = Observation(url="http://acme.test/", title="Note", elements=[*fields, submit])
+    assert EmbeddedReasoner().propose(situation(goal=goal, observation=page)).candidates[0].commands[0].name == action
+
+
+@pytest.mark.parametrize(
+    ("goal", "data", "checked"),
+    [('Untick "Newsletter"', [], False), ('Tick "Newsletter"', [], True), ("Save", [Value("no", "newsletter")], False)],
+)
+def test_a_box_is_ticked_only_on_a_yes(goal, data, checked):
+    box, task = Element(ref=1, role="checkbox", name="Newsletter"), read_goal(goal).tasks[0]
+    assert [entry.checked for entry in assign([box], [*task.values, *data], task.text)] == [checked]
+
+
+def test_a_secret_is_never_searched_for():
+    page = observed("<h1>Keys</h1><input type=search aria-label=Search>")
+    proposal = EmbeddedReasoner().propose(situation(goal="Who owns the key {{TOKEN}}?", observation=page))
+    assert not any("TOKEN" in str(each.args.get("text")) for option in proposal.candidates for each in option.commands)
+
+
 def test_a_secret_goes_only_to_a_field_that_fits():
     fields = [
         Element(ref=1, role="searchbox", name="Search for a token"),
@@ -155,6 +193,9 @@ def test_after_a_resume_the_history_alone_stops_a_second_press():
 ISSUE = """<title>Issue 17</title><h1>Issue 17</h1><dl><dt>Status<dd>New<dt>Estimated time<dd>5:00 h</dl>"""
 ENTRIES = """<h1>Issue 17</h1><dl><dt>Spent time<dd>6:00 h</dl><p>Jo wrote a note.</p><p>Spent time: 0:45 h</p>"""
 TENTS = """<title>Tents</title><h1>Tents</h1><p>The Ridge is our cheapest tent yet, and pitches in five minutes.</p>"""
+TARPS = """<title>Shelters</title><h1>Tarps</h1>
+<p>A tarp is a sheet of waterproof cloth that is hung up as a roof.</p>
+<h2>Care</h2><p>Dry a tarp before you pack it.</p>"""
 BILLS = """<title>Invoices</title><h1>Invoices</h1><table><tr><th>Invoice<th>Customer<th>Total
 <tr><td>1001<td>Birch<td>€11.00<tr><td>1002<td>Hazel<td>€22.00</table>"""
 
@@ -174,6 +215,11 @@ BILLS = """<title>Invoices</title><h1>Invoices</h1><table><tr><th>Invoice<th>Cus
         ("What is the total of the invoices?", BILLS, "Another passage"),
         ("Which is the cheapest tent?", TENTS, "cannot compare"),
         ("How many tents are there?", TENTS, "cannot count"),
+        ("How do I pitch the Ridge tent?", TENTS, "whether it explains"),
+        ("What type is issue 17?", ISSUE + "<p>Issue 17 was filed by Jo.</p>", "does not mention 'type'"),
+        ("What is a tarp?", TARPS, None),
+        ("What is a tarp?", TARPS.replace("A tarp is a sheet", "Pegs hold a tarp, a sheet"), "Another passage"),
+        ("What is a tarp?", TARPS.replace("<title>Shelters", "<title>Tarps"), "Another passage"),
     ],
 )
 def test_a_quote_is_a_success_only_when_nothing_is_left_in_doubt(question, html, doubt):

@@ -82,7 +82,8 @@ def parse_command(text: str, actions: Sequence[Action]) -> Command:
     names = (*action.required, *action.optional)
     nodes = dict(zip(names, call.args, strict=False)) | {keyword.arg or "": keyword.value for keyword in call.keywords}
     if len(call.args) > len(names) or not set(action.required) <= nodes.keys() <= set(names):
-        raise ValueError(f"wrong arguments in {text[:200]!r}: the form is {action}")
+        ref = "; ref is the number in a control's brackets" if "ref" in action.required else ""
+        raise ValueError(f"wrong arguments in {text[:200]!r}: the form is {action}{ref}")
     try:
         return Command(name=action.name, args={name: _literal(node, source) for name, node in nodes.items()})
     except (ValueError, TypeError, ValidationError):

@@ -90,7 +90,7 @@ class Client:
 
     def _first_answers(self, exchange: Exchange[T], question: Question[T], count: int) -> list[T]:
         correction: list[BaseMessage] = []
-        problem = ""
+        problem, given = "", set[str]()
         for _ in range(_READINGS):
             completions = exchange.complete(count, correction)
             answers, problem = _read(question, completions)
@@ -98,8 +98,13 @@ class Client:
                 return answers
             if exchange.spent:
                 break
+            reply = completions[-1].text
+            # At temperature 0, a small model that is shown its mistake copies it.
+            is_copy = bool(reply) and reply in given
+            given.add(reply)
+            exchange.wants_variety |= is_copy
             correction = [
-                AIMessage(completions[-1].text[:1500] or "(nothing)"),
+                AIMessage("(the same reply)" if is_copy else reply[:1500] or "(nothing)"),
                 HumanMessage(
                     f"That reply cannot be used: {problem}. Give the whole reply again, in the form asked for."
                 ),

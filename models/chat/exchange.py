@@ -95,6 +95,7 @@ class Exchange(Generic[T]):
         self._suspects_of = {endpoint: set[str]() for endpoint in chain}
         self._known_faults = len(chain[-1].faults)
         self.requests = 0
+        self.wants_variety = count > 1
 
     @property
     def spent(self) -> bool:
@@ -144,7 +145,7 @@ class Exchange(Generic[T]):
         if self._count > 1 and "n" in self._endpoint.refused:
             self._notice("n")
         wanted: dict[str, Any] = {
-            "temperature": 1.0 if self._count > 1 else 0.0,
+            "temperature": 1.0 if self.wants_variety else 0.0,
             "top_p": question.top_p,
             "n": samples if samples > 1 else None,
             "stop": list(question.stop) or None,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from ...actions import EXPECT, parse_command
-from ...state import Candidate, Finding, Prediction, Preview
+from ...state import Candidate, Command, Finding, Observation, Prediction, Preview
 from ..reasoner import Proposal, Situation
 from .briefing import Briefing, compose, page_data
 from .client import Client
@@ -16,6 +16,11 @@ from .replies import Changes, Option, Plan, Scores
 
 _PREVIEW_CHARACTERS = 1_200
 _GLANCE_CHARACTERS = 3_000
+# Last in the prompt: told only at its start, a small model notes the answer and goes on clicking.
+_FINISH = (
+    "First decide: does this page show the answer, or that the task is done? "
+    "Then your command is finish('the answer', ['exact words']). If not, chain the commands that lead on."
+)
 _EFFECTS: dict[str, Literal["fails", "nothing", "changes", "navigates"]] = {
     name: name for name in ("fails", "nothing", "changes", "navigates")
 }
@@ -36,6 +41,7 @@ def propose(client: Client, situation: Situation) -> Proposal:
             brief.warnings(),
             brief.page(),
             brief.deadline(),
+            _FINISH,
         ]
 
     images = () if situation.imagined else situation.images
@@ -80,7 +86,17 @@ def _candidate(option: Option, confidence: float, situation: Situation) -> Candi
     # The element numbers of a page that was only imagined mean nothing.
     actions = [*situation.actions, *situation.procedures, EXPECT]
     commands = [] if situation.imagined else [parse_command(text, actions) for text in written]
+    commands = [_without_echo(command, situation.observation) for command in commands]
     return Candidate(intent=intent, commands=commands, confidence=confidence, risky=option.risky, sends=option.sends)
+
+
+def _without_echo(command: Command, page: Observation) -> Command:
+    """In `click(7, "Tents")` the second argument says again what is clicked, and is no mouse button."""
+    said, target = str(command.args.get("button")).casefold(), page.element(command.args.get("ref"))
+    if command.name != "click" or not target or said in ("left", "right", "middle"):
+        return command
+    is_echo = said in (target.name.casefold(), target.role)
+    return Command(name="click", args={k: v for k, v in command.args.items() if k != "button"}) if is_echo else command
 
 
 def _merged(candidates: Sequence[Candidate], samples: int) -> list[Candidate]:

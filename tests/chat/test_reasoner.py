@@ -3,7 +3,8 @@ import re
 import pytest
 
 from sira.models.chat import ChatReasoner
-from sira.state import ActionResult, Candidate, Command, Finding, Passage, Prediction, Preview, Tab
+from sira.state import ActionResult, Candidate, Command, Element, Finding, Passage, Prediction, Preview, Tab
+from sira.tools.browser.acting.catalogue import ACTIONS
 from support.model import FakeModel, Samples, click, error, fill, intents, option, plan, predicts, scores
 from support.situation import page, situation, step
 
@@ -32,6 +33,32 @@ def test_one_request_gives_belief_checklist_findings_and_ranked_commands():
     assert (proposal.belief, proposal.checklist) == ("At the shop.", ["One kettle"])
     assert proposal.findings == [Finding(text="It costs 24", quote="Kettle, 24 euros", url="http://shop.test/")]
     assert model.roles == ["policy"]
+
+
+@pytest.mark.parametrize(
+    ("written", "args"),
+    [
+        ('click(3, "help")', {"ref": 3}),
+        ('click(2, "button", "Control")', {"ref": 2, "keys": "Control"}),
+        ('click(3, "right")', {"ref": 3, "button": "right"}),
+        ('click(3, "Buy")', {"ref": 3, "button": "Buy"}),  # ref and name disagree, so the browser refuses it
+    ],
+)
+def test_a_click_may_say_again_what_it_clicks(written, args):
+    shown = page(elements=[Element(ref=2, role="button", name="Buy"), Element(ref=3, role="link", name="Help")])
+    with FakeModel(policy=plan(option(written))) as model:
+        [candidate] = ChatReasoner(model.chat()).propose(situation(observation=shown, actions=ACTIONS)).candidates
+    assert candidate.commands[0].args == args
+
+
+def test_a_model_that_copies_its_mistake_is_sampled_afresh():
+    wrong = plan(option('type("Ada")'))
+    with FakeModel(policy=[wrong, wrong, plan(option('type(1, "Ada")'))]) as model:
+        [candidate] = ChatReasoner(model.chat(model="small")).propose(situation()).candidates
+    assert candidate.commands[0].args == {"ref": 1, "text": "Ada"}
+    assert [request.body["temperature"] for request in model.requests] == [0, 0, 1]
+    shown = [request.body["messages"][-2]["content"] for request in model.requests[1:]]
+    assert ["Ada" in text for text in shown] == [True, False]
 
 
 def test_an_imagined_state_yields_intents_and_nothing_to_keep():

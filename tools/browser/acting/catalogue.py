@@ -17,7 +17,12 @@ DESCRIPTION = (
 
 ACTIONS = (
     Action("navigate", ("url",)),
-    Action("click", ("ref",), ("button", "keys"), 'button "right" opens a context menu; keys are held, as "Control"'),
+    Action(
+        "click",
+        ("ref",),
+        ("button", "keys"),
+        'mostly ref alone; the mouse button "right" opens a context menu; keys are held, as "Control"',
+    ),
     Action(
         "type",
         ("ref", "text"),

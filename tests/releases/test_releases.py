@@ -1,23 +1,33 @@
 """The two promises: programs written against a release keep working, and what it stored still opens."""
 
 import json
+import re
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command
 
 from sira import Browser, create_sira, export, replay, report
 from support.command import sira_here
-from support.model import FakeModel
-from support.release import hosted, interface, policy, shop, thread
+from support.model import FakeModel, do, finish
+from support.release import FEE, NOWHERE, hosted, interface, policy, shop, thread
 from support.shop import orders
 
+HERE = Path(__file__).parent
+FIRST = "586cf9b"
+RELEASES = sorted(path.parent.name for path in HERE.glob("*/interface.txt"))
+LATER = [name for name in RELEASES if name != FIRST]
+in_every_release = pytest.mark.parametrize("release", RELEASES, indirect=True)
+since_the_first = pytest.mark.parametrize("release", LATER, indirect=True)
 
-@pytest.fixture(params=sorted(path.parent.name for path in Path(__file__).parent.glob("*/interface.txt")))
+
+@pytest.fixture(params=[FIRST, *(pytest.param(name, marks=pytest.mark.heavy) for name in LATER)])
 def release(request):
-    return Path(__file__).parent / request.param
+    return HERE / request.param
 
 
 @pytest.fixture
@@ -50,13 +60,26 @@ def names(site):
     return [order["name"] for order in orders(site)]
 
 
+def test_the_packages_version_is_pinned():
+    assert tomllib.loads((HERE.parents[1] / "pyproject.toml").read_text())["project"]["version"] in RELEASES
+
+
+@since_the_first
+def test_a_release_names_no_real_folder(release):
+    stored = b"".join(path.read_bytes() for path in release.rglob("*") if path.is_file() and path.suffix != ".jpg")
+    assert NOWHERE.encode() in stored and not re.findall(rb"/(?:tmp|home|root|work|Users|var)/\w+", stored)
+
+
+@in_every_release
 def test_every_name_keyword_setting_and_flag_is_still_there(release):
     assert set((release / "interface.txt").read_text().splitlines()) - interface() == set()
 
 
-def test_every_run_is_reported(runs, home):
+@in_every_release
+def test_every_run_is_reported(release, runs, home):
     pages = {folder.name: report(folder.name).html for folder in (home / "runs").iterdir()}
-    assert len(pages) == 9 and all("Enter" in page for page in pages.values())
+    assert len(pages) == (9 if release.name == FIRST else 12)
+    assert all(("Starred." if name == runs.get("marked") else "Enter") in page for name, page in pages.items())
     assert "Your order has been placed." in pages[runs["solved"]]
 
 
@@ -72,10 +95,10 @@ def test_a_solved_run_is_not_done_again(runs, site, capfd):
 
 
 @pytest.mark.parametrize(("flag", "code", "ordered"), [("--approve", 0, ["Ada"]), ("--reject", 1, [])])
-def test_a_paused_run_is_resumed(runs, site, model, capfd, flag, code, ordered):
+def test_a_paused_run_is_resumed(release, runs, site, model, capfd, flag, code, ordered):
     ran = sira_here(capfd, "resume", runs["paused"], flag, "--json")
     assert (ran.code, names(site), ran.json["steps"]) == (code, ordered, 2 + len(ordered))
-    assert ran.json["usage"]["requests"] == 3 + len(model.requests)
+    assert ran.json["usage"]["requests"] == (3 if release.name == FIRST else 2) + len(model.requests)
 
 
 def test_a_paused_checkpoint_is_resumed(site, model, saver):
@@ -127,3 +150,68 @@ def test_a_half_done_batch_is_finished(runs, home, site, model, capfd):
     ran = sira_here(capfd, "batch", home / "tasks.csv", *flags)
     assert (ran.code, ran.json["skipped"], ran.json["passed"], sorted(names(site))) == (0, 1, 4, ["Bob", "Cy"])
     assert len(set((home / "runs").iterdir()) - before) == 1
+
+
+@since_the_first
+def test_a_held_write_is_sent_as_it_was_shown_and_the_runs_tables_and_document_serve(runs, site, model, capfd):
+    ran = sira_here(capfd, "resume", runs["stocking"], "--approve", "--json")
+    assert (ran.code, orders(site)) == (0, [{"item": "lamp", "name": "Ada", "quantity": "1"}]), ran.json["reason"]
+    rows = [(row["Item"], row["Count"], row["Colour"]) for row in ran.json["rows"]]
+    assert rows == [("Lamp", 3, "Green"), ("Desk", 12, "Oak")]
+    [quoted] = [each["url"] for each in ran.json["evidence"] if each["quote"] == FEE]
+    assert quoted.endswith("/terms.pdf#page=2")
+    assert not {"/terms.pdf", "/items/1"} & {hit.path for hit in site.hits}
+
+
+@pytest.mark.heavy
+@since_the_first
+def test_a_held_write_that_would_now_differ_is_asked_about_again(runs, site, model, capfd):
+    site.item = "sofa"
+    ran = sira_here(capfd, "resume", runs["paused"], "--approve", "--json")
+    assert (ran.code, orders(site)) == (3, []) and "sofa" in ran.json["request"]["message"]
+
+
+@pytest.mark.heavy
+@since_the_first
+def test_a_mark_still_lets_its_request_through(runs, site, model):
+    result = create_sira(model.chat(), Browser(site.url("/notes"))).invoke({"messages": "Star the note"})["result"]
+    assert (result.status, len(site.sent("/notes/1", "POST"))) == ("success", 1)
+
+
+@pytest.fixture
+def store(runs, home):
+    filled = InMemoryStore()
+    for place, key, value in map(json.loads, (home / "store.jsonl").read_text().splitlines()):
+        filled.put(tuple(place), key, value)
+    return filled
+
+
+@pytest.mark.heavy
+@since_the_first
+@pytest.mark.parametrize("is_in_store", [False, True])
+def test_a_procedure_is_called_with_new_values(site, store, home, is_in_store):
+    if is_in_store:
+        shutil.rmtree(home / "memory")
+    with FakeModel(policy=[do("order_lamp", "Eve"), finish()]) as model:
+        options = {"store": store if is_in_store else None, "approve": lambda request: True}
+        result = create_sira(model.chat(), Browser(site.url()), **options).invoke({"messages": "Order a lamp for Eve"})
+    assert (result["result"].status, names(site), len(model.asked("policy"))) == ("success", ["Eve"], 2)
+
+
+@pytest.mark.heavy
+@since_the_first
+def test_a_run_that_only_the_store_has_is_resumed(site, model, saver, store):
+    agent = create_sira(model.chat(), Browser(site.url()), checkpointer=saver, store=store)
+    result = agent.invoke(Command(resume=True), thread("waiting"))["result"]
+    assert (result.status, result.steps, names(site)) == ("success", 3, ["Ada"])
+
+
+@pytest.mark.heavy
+@since_the_first
+@pytest.mark.parametrize("name", ["ordered", "served"], ids=["on disk", "in the store"])
+def test_a_ledger_keeps_a_fork_from_ordering_again(site, model, saver, store, name):
+    options = {"store": store if name == "served" else None, "approve": lambda request: True}
+    agent = create_sira(model.chat(), Browser(site.url()), checkpointer=saver, **options)
+    start = next(each for each in agent.get_state_history(thread(name)) if each.next == ("begin",))
+    result = agent.invoke(None, start.config)["result"]
+    assert (result.status, result.request.write.repeats, orders(site)) == ("paused", 1, [])

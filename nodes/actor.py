@@ -70,9 +70,8 @@ def _paged_on(result: ActionResult, run: Run) -> ActionResult:
 
 
 def _after(move: Move, result: ActionResult, run: Run) -> Move:
-    write = (
-        holding.held(run) if move.command.name not in run.parts.own_actions or not move.began or run.paging else None
-    )
+    may_have_written = move.command.name not in run.parts.own_actions or not move.began or run.paging
+    write = holding.held(run) if may_have_written else None
     run.under_way = move.command if write and move.began else None
     if write:
         return move.model_copy(update={"write": write})

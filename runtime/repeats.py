@@ -81,12 +81,8 @@ def _looks_same(first: Write, second: Write) -> bool:
     """A new hidden order number makes no other order, if all that a person sees is as before."""
     if is_same(first, second):
         return True
-    if (first.kind, first.url, first.control, first.records) != (
-        second.kind,
-        second.url,
-        second.control,
-        second.records,
-    ):
+    shown = [(each.kind, each.url, each.control, each.records) for each in (first, second)]
+    if shown[0] != shown[1]:
         return False
     is_hidden = set(differing(first.content, second.content)) <= {*first.unshown, *second.unshown}
     is_same_page = first.page == second.page or first.title == second.title

@@ -16,6 +16,7 @@ from ....deeds.words import plain
 from .outgoing import Outgoing
 
 _LONGEST_UNPACKED = 2_000_000
+_NOT_TEXT = re.compile(r"[\0-\x08\x0e-\x1d\udc80-\udcff]")
 _MOST_VALUES = 2000
 _DEEPEST = 30
 _OVERRIDES = ("x-http-method-override", "x-http-method", "x-method-override")
@@ -80,9 +81,7 @@ def _body(outgoing: Outgoing, payload: Payload) -> list[tuple[str, object]]:
     if boundary := re.search(r'^multipart/.*boundary="?([^";]+)', kind):
         return list(_parts(body, boundary[1].encode(), payload))
     text = body.decode(errors="backslashreplace" if "urlencoded" in kind else "surrogateescape")
-    if re.search(
-        r"[\0-\x08\x0e-\x1d\udc80-\udcff]", text.removesuffix("\0") or text
-    ):  # STOMP ends its text with a zero
+    if _NOT_TEXT.search(text.removesuffix("\0") or text):  # STOMP ends its text with a zero
         payload.is_binary = True
         return [("data", f"{len(body)} bytes {digest(body)}")]
     if outgoing.method == "SOCKET":

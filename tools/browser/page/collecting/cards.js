@@ -76,10 +76,11 @@ function depthUnder(element, root) {
 }
 
 function cardsOf(root, { depth, tag, common }, remembered) {
+  const inScreenOrder = (one) => (rootOf(one) ? null : rearranged(one, getComputedStyle(one), nodesAtHand(one)));
   let level = [root];
   for (let step = 0; step < depth; step++)
     level = level
-      .flatMap((one) => (rootOf(one) ? null : rearranged(one, getComputedStyle(one), nodesAtHand(one))) ?? drawnChildren(one))
+      .flatMap((one) => inScreenOrder(one) ?? drawnChildren(one))
       .filter((node) => node.nodeType === 1);
   const isCard = (one) => fitsOutline(one, common) && !looksLikePaging(one);
   return level.filter((one) => one.localName === tag && isDisplayed(one) && remembered(one, () => isCard(one), "is"));

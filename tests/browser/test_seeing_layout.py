@@ -178,6 +178,13 @@ def test_over_the_budget_the_menu_and_the_pager_stay_and_navigation_and_charts_y
     assert "(/issues/30)" in page.do("read", query="Issue 30").output
 
 
+def test_over_the_budget_what_follows_a_table_stays_and_its_last_rows_yield(page):
+    rows = "".join(f"<tr><td><a href=/issues/{n}>Issue {n}</a><td>{'words ' * 12}" for n in range(200))
+    text = page.show(f"<table>{rows}</table><p>Save as <a href=/all.csv>CSV</a><p>{'Small print. ' * 99}").text
+    assert 'link "CSV"' in text and '"Issue 30"' in text
+    assert "Issue 199" not in text and "Small print" not in text
+
+
 def test_options_are_all_listed_or_found_by_the_name_of_their_control(page):
     def select(name, count):
         return f"<p><select aria-label={name}>{''.join(f'<option>{name[0]}{n:03}' for n in range(count))}</select>"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from ....state import Element
 from .snapshot import Line, Snapshot
@@ -11,6 +12,7 @@ _TURNS_PAGE = re.compile(
 )
 _PAGE_NUMBER = re.compile(r"[?&](page|paged|p|offset|start)=\d+(&|$)|/page/\d+", re.I)
 _ASIDES = ("nav", "aside", "footer")
+_LINES_BELOW = 3
 
 
 def by_priority(lines: list[Line], snapshot: Snapshot) -> Iterator[tuple[Iterable[int], float]]:
@@ -29,6 +31,7 @@ def by_priority(lines: list[Line], snapshot: Snapshot) -> Iterator[tuple[Iterabl
     yield (index for index in everything if lines[index].is_note), 0.1
     yield _pagers(lines, snapshot), 0.1
     yield _header_rows(lines, content), 0.1
+    yield (index for index in _below_the_rows(lines, content) if not is_aside(index)), 0.05
     yield content, 0.85
     yield in_view, 0.15
     yield (index for index in everything[start:] if lines[index].bottom > 0 and not is_aside(index)), 1
@@ -43,6 +46,12 @@ def header_row(lines: list[Line], index: int) -> int:
 def _header_rows(lines: list[Line], content: list[int]) -> list[int]:
     row = next((index for index in content if lines[index].is_row), None)
     return [] if row is None else [header_row(lines, row)]
+
+
+def _below_the_rows(lines: list[Line], content: list[int]) -> list[int]:
+    """A table's total, its export and what acts on its ticked rows come after it, and matter more than another row."""
+    first = next((index for index in reversed(content) if lines[index].is_row), len(lines))
+    return list(islice((index for index in range(first, len(lines)) if not lines[index].is_row), _LINES_BELOW))
 
 
 def _pagers(lines: list[Line], snapshot: Snapshot) -> Iterator[int]:

@@ -19,7 +19,7 @@ from ..runtime.run import Run
 from ..runtime.situation import situation_of
 from ..runtime.tables import table_named
 from ..state import Ending, Evidence, Result, State, Status
-from ..tables.wording import first_rows
+from ..tables.wording import first_rows, with_its_figures
 from ..tools.caller import resolved
 from ..world.confirmation import is_confirmed
 
@@ -42,7 +42,8 @@ def finish(state: State, parts: Parts, run: Run) -> State:
     result, steps = cut_off(_result(ending, state, parts, run), state, run)
     update = State(steps=steps) if steps else State()
     table = table_named(ending.table, run) if ending.table else None
-    result = result.model_copy(update={"rows": table.as_dicts()}) if table else result
+    if table:
+        result = result.model_copy(update={"rows": table.as_dicts(), "answer": with_its_figures(result.answer, table)})
     if parts.response_format and ending.outcome == "answered":
         situation = replace(situation_of(state, parts, run), tables=[table] if table else [])
         try:

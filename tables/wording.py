@@ -48,6 +48,16 @@ def _cut(text: str, widest: int) -> str:
     return "http…" if text.startswith(("http://", "https://")) else f"{text[: widest - 1]}…"
 
 
+def with_its_figures(answer: str, table: Table) -> str:
+    """An answer that was chained to its query was written before the result was known."""
+    if not table.query or len(table.rows) != 1:
+        return answer
+    values = {name: line_of([value]) for name, value in zip(table.names, table.rows[0], strict=True)}
+    if any(text and text.removesuffix(".0") in answer.replace(",", "") for text in values.values()):
+        return answer
+    return "\n".join([answer, *(f"{name}: {text}" for name, text in values.items())]).strip()
+
+
 def first_rows(rows: Sequence[Mapping[str, Value]], limit: int) -> str:
     """Under their header, as many as fit in that many characters, and how many do not."""
     lines = [line_of([*rows[0]])] if rows else []

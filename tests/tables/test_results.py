@@ -96,6 +96,12 @@ def test_a_computed_answer_rests_on_its_query_and_rows(shop):
     assert computed in model.asked("verifier")[0].text
 
 
+@pytest.mark.parametrize(("said", "added"), [("It is in the table.", "\ntotal: 183030.0"), ("$183,030.00", "")])
+def test_an_answer_that_only_points_to_a_computed_figure_gets_it(shop, said, added):
+    output, _ = run(shop, [SUM, do("finish", said, [], "t2")])
+    assert (output["result"].status, output["result"].answer) == ("success", said + added)
+
+
 @pytest.mark.parametrize("ending", ['finish("4172", ["4172"])', 'finish("4172", table="t2")', 'finish("4172")'])
 def test_a_number_that_a_query_merely_wrote_proves_nothing(shop, ending):
     shop["/"] = "<table><tr><th>Code<th>Total<tr><td>a<td>1<tr><td>b<td>2<tr><td>c<td>3</table>"

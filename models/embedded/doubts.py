@@ -1,7 +1,7 @@
 """Why an ending may be wrong. Each check gives its reason, or "" when it leaves no doubt."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from ...ranking import words
 from ...state import Page, Step
@@ -34,6 +34,8 @@ def about_answer(task: Task, best: Reading, others: Iterable[Reading], site: str
     """The quote must have all that was asked about, and be the only one that does."""
     if missing := _missing(task, best):
         return f"The quote may be about something else: it does not mention {_listed(missing)}."
+    if _echoes_search(task, best):
+        return "The quote may only repeat what was searched for."
     if task.kind == "open":
         return ""
     expected, counted = expected_of(task), _COUNTED.search(task.text)
@@ -58,6 +60,8 @@ def about_errand(task: Task, progress: Progress, page: Page, answer: str, *, may
     deeds = progress.made(*_DEEDS)
     if task.acts and may_send and not (task.button or _took_effect(progress, answer)):
         return "No write reached the site, and its page confirms nothing."
+    if stray := next(filter(_entered_title, progress.made(Purpose.FILL)), None):
+        return f"Words that name the page were also entered in it, perhaps unasked: {stray.intent}."
     done = "\n".join([answer, *map(_trace, deeds), page.title, *dict.fromkeys(each.heading for each in page.passages)])
     values = [value.text for value in task.values if not value.secret and value.text != "1"]
     missing = [text for text in values if not mentions(done, iso_date(text) or text) and not mentions(done, text)]
@@ -87,6 +91,18 @@ def _took_effect(progress: Progress, answer: str) -> bool:
     return False
 
 
+def _entered_title(step: Step) -> bool:
+    """A value that the page's title had before anything was sent tells which record is meant, and is no input."""
+    text = str(step.command.args.get("text", ""))
+    return len(words(text)) > 1 and mentions(step.title_after, text)
+
+
+def _echoes_search(task: Task, reading: Reading) -> bool:
+    """A page of results has the question's words because they were typed into it."""
+    queries = [text for _, text in parse_qsl(urlsplit(reading.url).query)]
+    return any(coverage(task.subject, query) == 1 and mentions(reading.answer, query) for query in queries)
+
+
 def _defines(task: Task, opening: str, site: str) -> bool:
     """The page's first sentence starts with what was asked about. The site's own name starts many a page."""
     asked, first = keywords(task.subject), _FIRST_WORD.match(opening)
@@ -107,9 +123,11 @@ def _absent(wanted: Iterable[str], text: str) -> list[str]:
 
 
 def _states_count(noun: str, answer: str) -> bool:
+    """A count reads "9 chapters" or "Chapters: 9", while "Chapter 9" names one."""
     written = [word for word in answer.split() if words(word)]
-    places = [index for index, word in enumerate(written) if coverage(noun, word)]
-    return any(NUMBER.search(" ".join(written[max(index - 2, 0) : index + 3])) for index in places)
+    places = [(index, noun.lower() in word.lower()) for index, word in enumerate(written) if coverage(noun, word)]
+    spans = [written[max(index - 2, 0) : index + 3 if as_asked else index] for index, as_asked in places]
+    return any(NUMBER.search(" ".join(span)) for span in spans)
 
 
 def _agree(task: Task, one: str, other: str) -> bool:

@@ -17,8 +17,8 @@ HELP = """<title>Acme</title><h1>About us</h1><p>Acme was founded in 1987 by Mar
 <tr><td>16<td>May 2, 2031<td>Packing<td><button>Cancel</button></table>"""
 
 
-def observed(html):
-    return Observation(**dict(read_preview("http://acme.test/", html.encode(), None)))
+def observed(html, url="http://acme.test/"):
+    return Observation(**dict(read_preview(url, html.encode(), None)))
 
 
 def first_command(goal, html, **fields):
@@ -215,6 +215,8 @@ BILLS = """<title>Invoices</title><h1>Invoices</h1><table><tr><th>Invoice<th>Cus
         ("What is the total of the invoices?", BILLS, "Another passage"),
         ("Which is the cheapest tent?", TENTS, "cannot compare"),
         ("How many tents are there?", TENTS, "cannot count"),
+        ("How many tents are there?", "<h1>Tents</h1><p>Tent 2 is the Ridge.</p>", "cannot count"),
+        ("How many tents are there?", "<h1>Tents</h1><p>Tents stocked: 12</p>", None),
         ("How do I pitch the Ridge tent?", TENTS, "whether it explains"),
         ("What type is issue 17?", ISSUE + "<p>Issue 17 was filed by Jo.</p>", "does not mention 'type'"),
         ("What is a tarp?", TARPS, None),
@@ -228,6 +230,33 @@ def test_a_quote_is_a_success_only_when_nothing_is_left_in_doubt(question, html,
     resumed = situation(goal=question, observation=observed(html))
     for verdict in (reasoner.verify(asked, answer, []), reasoner.verify(resumed, answer, [])):
         assert (verdict.met, (doubt or "") in verdict.reason) == (doubt is None, True), verdict
+
+
+@pytest.mark.parametrize(
+    ("query", "shown", "met"),
+    [("weight+ridge+tent", "weight ridge tent Still looking", False), ("ridge+tent", "Ridge tent weight: 2 kg", True)],
+)
+def test_the_echo_of_a_search_is_no_success(query, shown, met):
+    page = observed(f"<h1>Search</h1><p>{shown}</p>", f"http://acme.test/search?q={query}")
+    verdict = EmbeddedReasoner().verify(
+        situation(goal="What is the weight of the Ridge tent?", observation=page), "", []
+    )
+    assert (verdict.met, "searched for" in verdict.reason) == (met, not met), verdict
+
+
+@pytest.mark.parametrize(("title", "met"), [("New ticket", True), ("#7 Leaking kettle", False)])
+def test_entering_a_records_own_title_in_it_is_no_success(title, met):
+    fill = Command(name="type", args={"ref": 1, "text": "Leaking kettle"})
+    press = Command(name="click", args={"ref": 2})
+    history = [
+        Step(number=1, intent="Fill", purpose="fill", command=fill, result=ActionResult(), title_after=title),
+        Step(number=2, intent="Save", purpose="press", command=press, result=ActionResult(wrote=True)),
+    ]
+    after = situation(
+        goal='Add the ticket "Leaking kettle"', observation=observed("<h1>Ticket added</h1>"), history=history
+    )
+    verdict = EmbeddedReasoner().verify(after, "", [])
+    assert (verdict.met, "name the page" in verdict.reason) == (met, not met), verdict
 
 
 @pytest.mark.parametrize(

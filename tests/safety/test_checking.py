@@ -1,5 +1,7 @@
 """A write that is plainly wrong goes back to the planner, and a right one is never stopped."""
 
+from dataclasses import replace
+
 import pytest
 
 from sira.state import ActionResult, Command, Element, Observation, Passage, Step, Write
@@ -82,6 +84,16 @@ def test_against_what_was_foretold(sends, held, slip):
 def test_against_the_task_and_what_was_entered(held, slip):
     found = lost_entry(held) or unlike_the_task(held)
     assert found is None if slip is None else slip in found
+
+
+@pytest.mark.parametrize(("changed", "is_stopped"), [("Full Name", False), ("Website", True)])
+def test_a_field_that_the_task_names_is_no_other_record(changed, is_stopped):
+    save = Element(ref=1, role="button", name="Update", context="Public Profile")
+    field = Element(ref=2, role="textbox", name="Full Name", context="Full Name")
+    goal = 'Change my full name to "Ada King"'
+    held = scene({changed: "Ada King"}, entered=[(field, "Ada King")], target=save, goal=goal)
+    page = Observation(url="http://a/", elements=[save, field])
+    assert bool(unlike_the_task(replace(held, page=page))) == is_stopped
 
 
 def ordering(quantity, *more):

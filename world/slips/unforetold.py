@@ -104,16 +104,18 @@ def _wrong_row(scene: Scene) -> str | None:
     said = set(tokens(scene.task)) - set_to
     spread = [set(tokens(row)) for row in scene.rows]
 
-    def is_named(row: str) -> bool:
+    def naming(row: str) -> set[str]:
         unique = [token for token in tokens(row) if token in said and sum(token in each for each in spread) == 1]
-        return any(len(token) > 2 or token.isdigit() for token in unique)
+        return {token for token in unique if len(token) > 2 or token.isdigit()}
 
     def fit(row: str) -> int:
         return len(said & set(tokens(row)))
 
-    named = [row for row in scene.rows if is_named(row)]
+    named = [row for row in scene.rows if naming(row)]
     if len(own) != 1 or own[0] in named or len(named) != 1 or fit(named[0]) <= fit(own[0]):
         return None
     if own[0][:_OPENING] in named[0] or named[0][:_OPENING] in own[0]:  # a panel within a panel, and no rows
+        return None
+    if any(naming(named[0]) <= set(tokens(label)) for label in scene.write.changed):  # a field, which it does change
         return None
     return f"it is about {own[0]!r}, and the task names {named[0]!r}"

@@ -49,7 +49,8 @@ def act(errand: Errand, proof: Proof = "full") -> Candidate | Done | None:
         return give_up(f"The site did not accept it: {refusal}")
     if pressed:
         return _after_pressing(errand, pressed)
-    under_way = bool(progress.made(Purpose.ADVANCE, Purpose.FILL, Purpose.PRESS))
+    has_moved_on = last is not None and Purpose.FOLLOW.made(last)
+    under_way = bool(progress.made(Purpose.ADVANCE, Purpose.FILL, Purpose.PRESS)) and not has_moved_on
     filling = find_filling(task, errand.data, page, "none" if under_way else proof)
     if filling and not (filling.submit and _was_sent(filling.submit, errand)):
         return _work_on(filling, errand)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ...state import Element
+from .embedding import load_embedder
 from .goal import Value
 from .vocabulary import PASSWORD, coverage, mentions, pattern, terms
 
@@ -14,9 +15,11 @@ _TEXT_ROLES = ("textbox", "searchbox", "spinbutton", "combobox", "listbox", "sli
 _TOGGLES = ("checkbox", "switch", "radio")
 _YES, _NO = pattern(r"(yes|true|on|1|checked|agreed?|accept(ed)?)$"), pattern(r"(no|false|off|0|unchecked)$")
 _DENIAL = pattern(r"\b(no|not|without|uncheck|untick|disable|deactivate|off|unsubscribe|opt out)\b|n't")
+_REPEAT = pattern(r"confirm|repeat|again|re-?(type|enter)|verif")
 _MARKS_A_ROW = pattern(r"select\b")
 _ENDS = {"from": pattern(r"^from\b|\bfrom\W*$|origin"), "to": pattern(r"^to\b|\bto\W*$|destination|recipient")}
-_SEARCH = pattern(r"\b(search|filter)")
+_SEARCH_FIELDS = ("q", "s", "query", "search", "keyword", "keywords")
+_WORD_FIT, _MEANING_FIT = 0.6, 0.55
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,9 @@ class Entry:
 
 
 def is_field(element: Element) -> bool:
+    takes_text = element.role in _TEXT_ROLES or element.input_type in ("file", "password", "date", "time")
     marks_a_row = element.role == "checkbox" and _MARKS_A_ROW.match(element.name)
-    return element.role in (*_TEXT_ROLES, *_TOGGLES) and not (element.disabled or element.readonly or marks_a_row)
+    return (takes_text or is_toggle(element)) and not (element.disabled or element.readonly or marks_a_row)
 
 
 def is_toggle(element: Element) -> bool:
@@ -45,18 +49,20 @@ def is_toggle(element: Element) -> bool:
 def is_search_box(element: Element) -> bool:
     if element.role not in ("textbox", "searchbox", "combobox") or element.options or not is_field(element):
         return False
-    return element.role == "searchbox" or bool(_SEARCH.search(f"{element.landmark} {element.name}"))
+    marked = "search" in (element.input_type, element.landmark) or element.role == "searchbox"
+    return marked or element.field in _SEARCH_FIELDS or bool(pattern(r"\b(search|filter)").search(element.name))
 
 
 def assign(fields: Sequence[Element], values: Sequence[Value], wish: str) -> list[Entry]:
     """An entry for each field that a value fits, or whose option the wish mentions, in the page's order."""
-    values = [*values, *_parts_of_name(values, fields)]
+    values = [*values, *_other_forms_of_name(values, fields)]
     pairs = [(_fit(value, field), -i, -j) for i, value in enumerate(values) for j, field in enumerate(fields)]
     entries: dict[int, Entry] = {}
     used: set[int] = set()
     for fit, i, j in sorted(pairs, reverse=True):
         value, field = values[-i], fields[-j]
-        if fit and field.ref not in entries and (i not in used or (field.input_type == "password" and fit >= 0.8)):
+        shared = is_toggle(field) or _REPEAT.search(field.name) or (field.input_type == "password" and fit >= 0.8)
+        if fit and field.ref not in entries and (i not in used or shared):
             entries[field.ref] = _entry(field, value, wish)
             used.add(i)
     for field in fields:
@@ -97,7 +103,12 @@ def _fit(value: Value, field: Element) -> float:
         return _toggle_fit(value, field, by_name)
     if field.options:
         return max(by_name, 0.65) if _option(field, value.text) else by_name * (by_name >= 0.8)
-    return by_name
+    if field.input_type == "number" and not re.fullmatch(r"-?[\d.,]+", value.text):
+        return 0.0
+    if by_name or not value.cue or value.origin == "plain" or not field.name:
+        return by_name
+    meaning = load_embedder().similarity(_spaced(value.cue), [field.name])[0]
+    return meaning * 0.6 if meaning >= _MEANING_FIT else 0.0
 
 
 def _names_a_person(cue: str) -> bool:
@@ -105,22 +116,33 @@ def _names_a_person(cue: str) -> bool:
 
 
 def _toggle_fit(value: Value, field: Element, by_name: float) -> float:
-    if field.role != "radio" and (_YES.match(value.text) or _NO.match(value.text)):
-        return by_name
-    return 0.7 * (terms(value.text) == terms(field.name) != ())
+    if _YES.match(value.text) or _NO.match(value.text):
+        if field.role != "radio":
+            return by_name
+        return max(by_name, coverage(value.cue, field.context)) * mentions(field.name, value.text)
+    choices = [choice for choice in re.split(r"[,;]", value.text) if terms(choice)]
+    if any(
+        terms(choice) == terms(field.name) or mentions(choice, field.name) for choice in choices if len(choice) < 40
+    ):
+        return 0.7
+    grouped = by_name or coverage(value.cue, field.context) or value.origin != "data"
+    return 0.62 if grouped and any(mentions(field.name, choice) for choice in choices) else 0.0
 
 
 def _name_fit(cue: str, field: Element) -> float:
     if cue.lower() in _ENDS:
         return float(any(_ENDS[cue.lower()].search(name) for name in (field.name, field.field)))
     wanted = set(terms(_spaced(cue)))
+    kind = field.input_type if field.input_type in ("email", "tel", "url", "date", "time", "file") else ""
     best = 0.0
-    for name, weight in ((field.name, 1.0), (_spaced(field.field), 0.95), (field.input_type, 0.7)):
+    for name, weight in ((field.name, 1.0), (_spaced(field.field), 0.95), (kind, 0.7)):
         offered = set(terms(name))
         shared = len(wanted & offered)
         if shared and (wanted <= offered or offered <= wanted):
             best = max(best, weight * (0.7 + 0.3 * shared / len(wanted | offered)))
-    return best
+        elif wanted and "".join(terms(cue)) == "".join(terms(name)):
+            best = max(best, weight)
+    return best if best >= _WORD_FIT else 0.0
 
 
 def _spaced(name: str) -> str:
@@ -150,16 +172,21 @@ def _mentioned(field: Element, wish: str, values: Sequence[Value]) -> Entry | No
     for phrase in _phrases(wish):
         shared = set(terms(label)) & set(terms(phrase))
         consents = field.role != "radio" and shared & {*terms("terms newsletter privacy")}
-        if coverage(label, phrase) > 0.6 or consents:
+        if coverage(label, phrase) > 0.6 or (len(shared) >= 2 and field.role != "radio") or consents:
             denied = bool(_DENIAL.search(phrase)) and not _DENIAL.search(label)
             return None if denied and field.role == "radio" else Entry(field, checked=not denied)
     return None
 
 
-def _parts_of_name(values: Sequence[Value], fields: Sequence[Element]) -> list[Value]:
-    """A whole name, for a form that wants its parts."""
-    whole = next((value for value in values if terms(value.cue) == terms("name") and " " in value.text), None)
-    if whole is None or not any(_name_fit("last name", field) > 0.9 for field in fields):
-        return []
-    forename, _, surname = whole.text.rpartition(" ")
-    return [replace(whole, text=forename, cue="first name"), replace(whole, text=surname, cue="last name")]
+def _other_forms_of_name(values: Sequence[Value], fields: Sequence[Element]) -> list[Value]:
+    """A whole name for a form that wants its parts, and the other way round."""
+    given = {terms(_spaced(value.cue)): value for value in values if not value.secret}
+    first, last = given.get(terms("first name")), given.get(terms("last name"))
+    whole = given.get(terms("name")) or given.get(terms("full name"))
+    wants_parts = any(_name_fit("last name", field) > 0.9 or terms(field.name) == terms("surname") for field in fields)
+    if whole and wants_parts and not last and " " in whole.text:
+        forename, _, surname = whole.text.rpartition(" ")
+        return [replace(whole, text=forename, cue="first name"), replace(whole, text=surname, cue="last name")]
+    if first and last and not whole and not wants_parts:
+        return [replace(first, text=f"{first.text} {last.text}", cue=cue) for cue in ("name", "full name")]
+    return []

@@ -14,12 +14,14 @@ _LITERAL = re.compile(
     r"|(?<= )(?!I\b)[A-Z][\w-]*(?: [A-Z][a-z][\w-]*)*"
 )
 _JOINT = pattern(r"(?<=[.?!;])\s+|\n+|,?\s+(?:and then|then|and|but)\s+|,\s+")
-_COURTESY = pattern(r"\W*?((please|then|now|first|can you|i want to),? )+")
-_QUESTION = pattern(r"(what|which|who|when|where|why|how|is|are|does|do (i|you|we)|can (i|we))\b")
-_ASK = pattern(r"(tell me|find( out)?|show( me)?|give me|get|read|list|report(?! (an?|this) )|check if)\b")
-_OPEN = pattern(r"(open|go to|expand)\s*")
+_COURTESY = pattern(r"\W*?((please|then|now|first|next|finally|also|(can|could) you|i (want|need|would like) to),? )+")
+_QUESTION = pattern(r"(what|which|who|whom|whose|when|where|why|how|is|are|does|do (i|you|we)|can (i|we))\b")
+_ASK = pattern(
+    r"(tell me|find( out)?|look up|show( me)?|give me|get|read|list|report(?! (an?|this) )|check (if|whether))\b"
+)
+_OPEN = pattern(r"(open|(go|navigate|browse) to|visit|view|expand|follow (?=.*\blink))\s*")
 _SEARCH = pattern(r"search( (?:the |in )?[\w ]{0,25}? for| for)?\s+")
-_PRESS = pattern(r"(press|click|hit)( on)?\s+")
+_PRESS = pattern(r"(press|click|tap|hit|push)( on)?\s+")
 _FILL = pattern(
     r"(fill|enter|type|select|choose|pick|(un)?tick|(un)?check(?! ?out)|use|sort|filter"
     r"|agree|accept (the |their )?(terms|conditions|privacy))\b"
@@ -28,16 +30,18 @@ _SUBMIT = pattern(r"(submit|save|send|confirm|apply)( (it|them|(the|my) (form|ch
 _FORBID = pattern(r"(?:do not|don't|never|without)\s+")
 # In "with my name, email and message" these are no verbs.
 _A_NOUN = pattern(
-    r"(e-?mail|message|comment|order|contact|type|start|new|request|reply|return)\b"
+    r"(e-?mail|message|comment|order|contact|type|start|new|request|post|rate|reply|pin|schedule|return)\b"
     r"(?! (the|an?|my|it|them|us|to|for)\b| \d+ [a-z])"
 )
 _INTO_FIELD = pattern(r"\s+(?:in|into|as)\s+(?:the|my|your)\s+([\w -]+?)(?: fields?| box| and |[,.]|\s*$)")
 _ANY_FIELD = pattern(r"(text|input)? ?(field|box|area)?s?")
-_LABELLED = pattern(r"\b(label+ed|named|called) \0+")
+_LABELLED = pattern(r"\b(label+ed|named|called|marked|that says|with the text) \0+")
 _NAMING = pattern(r"\b(of|for|from|in|on|by|about)( the)?$")
-_PLACE = pattern(r"(according to|in|on|from|at)\s+(?=[^,?]*$)")
-_MANNER = pattern(r"(?<=[.?!])\s+(answer|(reply|give( it)?) (with|as|in|only)|quote)\b[^.?!]*[.!]?")
-_CREDENTIALS = pattern(r"\s(as|with)\s.*")
+_PLACE = pattern(r"(according to|in|on|under|from|at|using)\s+(?=[^,?]*$)")
+_MANNER = pattern(
+    r"(?<=[.?!])\s+(answer|respond|(reply|give( it)?) (with|as|in|only|just)|quote|be brief)\b[^.?!]*[.!]?"
+)
+_CREDENTIALS = pattern(r"\s(as|with|using)\s.*")
 _PRONOUN = pattern(r"\b(it|its|their|them)\b")
 
 
@@ -106,6 +110,12 @@ def read_goal(text: str) -> Goal:
     return Goal(tuple(tasks or logins[:1] or [_task(text)]), bool(logins), credentials, forbidden)
 
 
+def is_question(text: str) -> bool:
+    """Whether it plainly asks for information. "Get a quote" does not."""
+    looks_up = _ASK.match(text) or pattern(r"track|check").match(text)
+    return bool(_QUESTION.match(text) or "?" in text or (looks_up and not pattern(r"get an? ").match(text)))
+
+
 def blanked(text: str) -> str:
     """Quoted text blanked out, so that its words and stops are not read as the goal's own."""
     return _QUOTED.sub(lambda quoted: "\0" * len(quoted[0]), text)
@@ -149,7 +159,7 @@ def _task(clause: str) -> Task:
         quoted = [value.text for value in values if value.origin == "quoted"]
         query = quoted[0] if quoted else re.sub(r"^(the|an?) ", "", text[verb.end() :])
         return Task("search", text, query, query=query)
-    if (verb := _OPEN.match(text)) and not acts:
+    if (verb := _OPEN.match(text)) and not acts - {"follow"}:
         return Task("open", text, text[verb.end() :], values=values, route=(text[verb.end() :],))
     if verb := _PRESS.match(text):
         button = re.split(r" (?:button|link|next to|for|of|in|on)\b", blanked(text[verb.end() :]))[0]
@@ -169,14 +179,24 @@ def _task(clause: str) -> Task:
 def _joined(first: Task, second: Task) -> list[Task]:
     """One task where the first only leads up to the second, or both are about one form."""
     looks_for = first.kind in ("open", "search") or (first.kind == "ask" and not _QUESTION.match(first.text))
-    one_form = _SUBMIT.match(second.text) or _FILL.match(first.text) or _FILL.match(second.text)
-    if first.kind == second.kind == "do" and not first.button and one_form:
-        text, acts, values = f"{first.text}, {second.text}", first.acts | second.acts, first.values + second.values
-        return [replace(first, text=text, acts=acts, values=values, button=second.button)]
-    if looks_for and _PRONOUN.search(blanked(second.text)):
-        names, about = tuple(replace(value, cue="") for value in first.values), " ".join(keywords(first.subject))
-        text, subject = f"{second.text} ({about})", f"{about} {second.subject}"
-        second = replace(second, text=text, subject=subject, values=names + second.values)
+    closes_form = bool(_SUBMIT.match(second.text) or second.button)
+    if first.kind == second.kind == "do" and not first.button:
+        both_set = first.acts == second.acts == frozenset({"edit"})
+        if (
+            _SUBMIT.match(second.text)
+            or _FILL.match(first.text)
+            or _FILL.match(second.text)
+            or both_set
+            or (closes_form and first.values)
+        ):
+            subject = first.subject if closes_form else f"{first.subject}, {second.subject}"
+            text, acts, values = f"{first.text}, {second.text}", first.acts | second.acts, first.values + second.values
+            return [replace(first, text=text, subject=subject, acts=acts, values=values, button=second.button)]
+    if _PRONOUN.search(blanked(second.text)) and (looks_for or second.kind == "ask"):
+        names = tuple(replace(value, cue="") for value in first.values) if looks_for else ()
+        about = " ".join(keywords(first.subject)) if first.kind != "do" else ""
+        second = replace(second, subject=f"{about} {second.subject}".strip(), values=names + second.values)
+        second = replace(second, text=f"{second.text} ({about})") if about else second
     if first.kind in ("open", "search") or (looks_for and second.kind == "do"):
         return [replace(second, route=first.route + second.route, query=second.query or first.query)]
     return [first, second]
@@ -207,19 +227,31 @@ def _cue(before: str, after: str, opening: str, written: str) -> str:
         return field[1]
     if re.fullmatch(r"\S+@\S+", written) and not pattern(r"mail|user").search(before):
         return "email"
-    if (re.fullmatch(r"\d{4}-\d\d-\d\d", written) or WRITTEN_DATE.fullmatch(written)) and before.endswith("on"):
-        return "date"
+    is_moment = re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d?:\d\d", written) or WRITTEN_DATE.fullmatch(written)
+    if is_moment and pattern(r"\b(on|at|for)$").search(before):
+        return "time" if ":" in written else "date"
     if written.isdigit() and (unit := re.match(r" (?!(?:and|to|in|on|at|for|from|with|as)\b)([a-z]+)", after)):
         return f"{unit[1]} quantity"
+    if pattern(r"\b(named|called|titled)$").search(before):
+        return "name title"
+    if pattern(r"\b(saying|says)$").search(before):
+        return "message"
+    if before.lower() == "as" or pattern(r"\bin as$").search(before):
+        return "username"
     if pattern(r"^('s)?\s*to$").match(before) and "edit" in acts_of(opening):  # "change the price of X to Y"
         owned = re.split(r" (?:of|for) ", opening.partition(" ")[2] + " ")[0]
-        return " ".join(keywords(owned))
+        return "name title" if opening.lower().startswith("rename") else " ".join(keywords(owned))
     # In `delete the list "A"` and `move the card "A" to "B"`, A is the thing acted on.
     acted_on = acts_of(opening) - {"add", "send", "book", "join", "subscribe"} and before == opening.strip(" :=")
-    if acted_on and not pattern(r"\b(to|with)\b").search(before):
+    if (
+        acted_on
+        and not pattern(r"\b(to|with)\b").search(before)
+        and not (acts_of(opening) == frozenset({"edit"}) and " to" not in after)
+    ):
         return ""
     if (end := pattern(r"\b(from|to)$").search(before)) and "edit" not in acts_of(opening):
         return end[0].lower()
     if _NAMING.search(before):
         return ""
-    return " ".join(keywords(re.split(r",|\b(?:and|with)\b", before)[-1])[-2:])
+    phrase = re.split(r",|\b(?:and|with)\b", before)[-1].strip()
+    return " ".join(keywords(phrase.partition(" ")[2] if before == opening.strip(" :=") == phrase else phrase)[-2:])

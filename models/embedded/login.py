@@ -3,24 +3,27 @@
 from collections.abc import Sequence
 
 from ...controls import same_control
-from ...state import Candidate, Observation, Page, Step
+from ...state import Candidate, Element, Observation, Page, Step
 from .fields import Entry, assign, is_toggle
 from .forms import Form, enter_next, forms_of
 from .goal import Goal, Value
 from .progress import Progress, Purpose, give_up
-from .vocabulary import FAILURE, LOG_IN, PASSWORD, acts_of, terms
+from .vocabulary import FAILURE, LOG_IN, ONWARD, PASSWORD, acts_of, terms
 
 _WHO = frozenset(terms("username email name account"))
 
 
 def login_form(page: Page) -> Form | None:
-    """One that asks for a single password."""
+    """One that asks for a single password, or for the user alone as the first of two stages."""
     for form in forms_of(page):
         typed = [field for field in form.fields if not is_toggle(field)]
         passwords = [field for field in typed if field.input_type == "password"]
         says_so = any(LOG_IN.search(button.name) for button in form.buttons)
         does_else = any(acts_of(button.name) - {"send"} for button in form.buttons[:1])
         if len(passwords) == 1 and (says_so or (len(typed) <= 3 and not does_else)):
+            return form
+        first_stage = len(typed) == 1 and any(ONWARD.match(button.name) for button in form.buttons)
+        if first_stage and LOG_IN.search(f"{page.title} {typed[0].context}"):
             return form
     return None
 
@@ -63,11 +66,24 @@ def _fill(form: Form, values: Sequence[Value], page: Observation, progress: Prog
     empty = [f for f in form.fields if not is_toggle(f) and not f.value and all(e.field != f for e in entries)]
     # A login's one text field takes whatever says who the user is.
     users = [v for v in values if not PASSWORD.search(v.cue) and (_WHO.intersection(terms(v.cue)) or not v.cue)]
+    users = [value for value in users if all(entry.value != value for entry in entries)]
     if users and empty and empty[0].input_type != "password":
-        entries.insert(0, Entry(empty.pop(0), users[0].text, value=users[0]))
+        user = min(users, key=lambda value: terms(value.cue) == terms("name"))
+        entries.insert(0, Entry(empty.pop(0), user.text, value=user))
     if needed := [field for field in empty if field.required or field.input_type == "password" or len(entries) < 2]:
         return give_up(f'The login needs "{needed[0].name}", which was not given as data or as a secret.')
     if step := enter_next(entries, page, progress, Purpose.CREDENTIAL):
         return step
-    button = max(form.buttons, key=lambda each: (each.submits, bool(LOG_IN.match(each.name))), default=None)
-    return Purpose.LOG_IN.click(button) if button else Purpose.LOG_IN.by("press", "Enter", keys="Enter")
+    purpose = Purpose.LOG_IN if any(field.input_type == "password" for field in form.fields) else Purpose.ADVANCE
+    button = _button(form)
+    if purpose is Purpose.ADVANCE and button and progress.tried(button, purpose):
+        return give_up(f"The login was not accepted: {next(iter(page.alerts), 'the form came back.')}")
+    return purpose.click(button) if button else purpose.by("press", "Enter", keys="Enter")
+
+
+def _button(form: Form) -> Element | None:
+    ranked = [
+        ((button.submits, bool(LOG_IN.match(button.name) or ONWARD.match(button.name))), button)
+        for button in form.buttons
+    ]
+    return max(ranked, key=lambda pair: pair[0])[1] if ranked else None

@@ -1,7 +1,7 @@
 """Takes the goal's tasks in turn, and proposes what to do next for the current one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...state import Candidate, Finding, Observation, Step
 from ..reasoner import Proposal, Situation
@@ -10,12 +10,12 @@ from .acting import Done, Errand, act
 from .buttons import is_button
 from .exploring import Exploration
 from .forms import enter_next, find_filling, missing_fields
-from .goal import Goal, Task, Value, read_goal
+from .goal import Goal, Task, Value, is_question, read_goal
 from .leads import search, search_box
 from .login import has_logged_in, log_in
 from .progress import Progress, Purpose, finish, give_up, in_part
 from .reading import Reading
-from .vocabulary import LOG_IN, SUCCESS, coverage, pattern
+from .vocabulary import LOG_IN, PASSWORD, SUCCESS, coverage, pattern, terms
 
 # The least that can be agreed to comes first.
 _DISMISSALS = [
@@ -23,6 +23,7 @@ _DISMISSALS = [
     pattern(r"(close|dismiss|no,? thanks|not now|maybe later|skip|got it)\b|[×✕x]$"),
     pattern(r"(accept|allow|agree)( all)?( cookies)?$|(ok|okay|i agree|i understand)$"),
 ]
+_WHO = (terms("username"), terms("email"))
 _PAGES_KEPT = 6
 
 
@@ -40,16 +41,26 @@ def notes_of(situation: Situation) -> Notes:
     return situation.scratch.setdefault("embedded", Notes())
 
 
+def goal_of(situation: Situation) -> Goal:
+    goal = read_goal(situation.goal)
+    first = goal.tasks[0]
+    # With values to enter, a goal that is no question is a form to fill, whatever its verb.
+    has_values = any(not PASSWORD.search(key) and terms(key) not in _WHO for key in situation.data)
+    if first.kind == "ask" and has_values and not is_question(first.text):
+        return replace(goal, tasks=(replace(first, kind="do"), *goal.tasks[1:]))
+    return goal
+
+
 def exploration_of(situation: Situation) -> Exploration:
     notes = notes_of(situation)
     if notes.part not in notes.explorations:
         data = [Value(text, key) for key, text in situation.data.items()]
-        notes.explorations[notes.part] = Exploration(read_goal(situation.goal).tasks[notes.part], data)
+        notes.explorations[notes.part] = Exploration(goal_of(situation).tasks[notes.part], data)
     return notes.explorations[notes.part]
 
 
 def propose(situation: Situation) -> Proposal:
-    goal, notes, history = read_goal(situation.goal), notes_of(situation), situation.history
+    goal, notes, history = goal_of(situation), notes_of(situation), situation.history
     notes.pages = {count: texts for count, texts in notes.pages.items() if count > len(history) - _PAGES_KEPT}
     notes.pages[len(history)] = frozenset(passage.text for passage in situation.observation.passages)
     checklist = [task.text for task in goal.tasks]
@@ -75,7 +86,7 @@ def propose(situation: Situation) -> Proposal:
 
 def doubt_about(situation: Situation) -> str:
     """Why the goal may not be met, or "". A resume loses the notes, so the last task may have to be read again."""
-    goal, notes = read_goal(situation.goal), notes_of(situation)
+    goal, notes = goal_of(situation), notes_of(situation)
     if len(goal.tasks) - 1 not in notes.doubts:
         propose(situation)
     found = [

@@ -17,17 +17,17 @@ _LONE_ACTS = (
 )
 # Verbs that change something, grouped by what they mean.
 _ACTS = {
-    "add": r"add|create|new|make|put|insert|upload|write|(open|file|log) an? ",
-    "edit": r"edit|change|update|rename|set|assign|move",
+    "add": r"add|create|new|make|put|insert|attach|upload|invite|write|(open|file|raise|log) an? ",
+    "edit": r"edit|change|update|rename|modify|set|correct|assign|move|increase|decrease",
     "delete": rf"{DELETE}|discard|wipe|clear|empty",
     "buy": rf"{BUY}|order|(place|complete|confirm|submit) (\w+ )?(order|purchase|payment)",
-    "join": r"sign (\w+ )?up|register|join|(create|open) (\w+ ){0,2}account",
+    "join": r"sign (\w+ )?up|signup|register|join|enroll?|(create|open) (\w+ ){0,2}account",
     "subscribe": r"subscribe|sign (\w+ )?up|join",
-    "send": r"send|submit|post|contact|message|e-?mail|reply|comment|report|request|ask|apply|write",
-    "book": r"book|reserve",
+    "send": r"send|submit|post|contact|message|e-?mail|reply|comment|report|request|leave|ask|apply|write|rsvp",
+    "book": r"book|reserve|schedule|make (\w+ )?(booking|reservation|appointment)",
     "enable": r"enable|activate|(turn|switch)\b.*\bon|toggle|switch to",
     "disable": r"disable|deactivate|(turn|switch)\b.*\boff|toggle",
-    "complete": r"mark|complete|close \w+",
+    "complete": r"mark|complete|resolve|close \w+",
     "leave": r"(log|sign) ?(me )?(out|off)",
     "approve": r"approve|accept",
     "reject": r"reject|decline|deny",
@@ -36,14 +36,14 @@ _ACTS = {
     **{verb: verb for verb in _LONE_ACTS.split()},
 }
 _ACT_PATTERNS = {act: pattern(rf"\W*(yes\W+)?(please )?({verbs})\b") for act, verbs in _ACTS.items()}
-_NOUNS = pattern(r"\W*(order (history|status|details|#?\w*\d)|contact( us| details)?$)")
+_NOUNS = pattern(r"\W*(order (history|status|details|#?\w*\d)|contact( us| details)?$|new arrivals|schedule$)")
 # These are pressed only when the goal asks for that very thing.
 GRAVE_ACTS = frozenset(_ACTS) - {"add", "edit", "send", "join", "book", "complete", "enable", "start", "download"}
 
-NEUTRAL = pattern(r"\W*(submit|save|send|ok|apply|confirm|go|done|finish|update|create|add|post|yes)\b")
-LOOKS_UP = pattern(r"\W*(search|find|track|look|check(?! ?out)|convert|show|view|get|filter|go)\b")
-ONWARD = pattern(r"\W*(next|continue(?! shopping)|proceed)\b")
-TOWARDS_PAYING = pattern(r"\W*((\w+ to )?check ?out|(view |go to |your |my )*(cart|basket|bag))\b")
+NEUTRAL = pattern(r"\W*(submit|save|send|ok|okay|apply|confirm|go|done|finish|update|create|add|post|yes)\b")
+LOOKS_UP = pattern(r"\W*(search|find|track|look|check(?! ?out)|calculate|convert|show|view|get|filter|go|estimate)\b")
+ONWARD = pattern(r"\W*(next|continue(?! shopping)|proceed|review|get started)\b")
+TOWARDS_PAYING = pattern(r"\W*((\w+ to )?check ?out|(view |go to |your |my |shopping )*(cart|basket|bag))\b")
 INTO_CART = pattern(r"\W*add\b.*\bto (\w+ )?(cart|basket|bag)")
 BACKWARD = pattern(r"\W*(back|go back|previous|cancel|close|reset|clear|no)\b|[×✕←]")
 LOG_IN = pattern(r"\b(log|sign) ?(me )?(in|on)(to)?\b")
@@ -79,11 +79,16 @@ _SYNONYMS = {
         "postcode zip zipcode postal",
         "username user login userid",
         "last surname family",
+        "first forename",
         "message comment comments body enquiry inquiry",
         "quantity qty",
+        "guests people persons party adults attendees",
+        "company organisation organization employer",
         "city town",
         "cart basket bag",
         "price cost fee",
+        "shipping delivery",
+        "colour color",
         "number no num nr",
         "password passwd pwd pass",
     )

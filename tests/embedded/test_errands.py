@@ -135,3 +135,20 @@ def test_paper_mode_claims_no_simulation_and_no_doubtful_success(site):
     assert any(len(event.get("candidates", [])) > 1 for event in events)
     assert not any(event.get("simulated") for event in events)
     assert sum("nothing is simulated" in event.get("text", "") for event in events) == 1
+
+
+def test_a_login_may_ask_for_the_user_first(site):
+    def build(site):
+        def form(action, field, button):
+            return f"<title>Sign in</title><form method=post action={action}>{field}<button>{button}</button></form>"
+
+        site["/"] = form("/who", "<label>Username <input name=user></label>", "Next")
+        site["/who"] = form("/login", "<label>Password <input type=password name=password></label>", "Sign in")
+        site["/login"] = "<title>Home</title><h1>Welcome back</h1><a href=/profile>Profile</a>"
+        site["/profile"] = """<title>Profile</title><h1>Profile</h1><form method=post action=/saved>
+            <label>Phone <input name=phone value=1></label><button>Save</button></form>"""
+        site["/saved"] = "<title>Profile</title><p role=status>Your phone was saved.</p>"
+
+    run(site, build, 'Log in and change my phone to "555-0199"', **LOGIN)
+    assert site.sent("/login")[0].form == {"password": "tulip-42"}
+    assert posts(site) == [("/who", {"user": "ada"}), ("/saved", {"phone": "555-0199"})]

@@ -44,6 +44,41 @@ def test_a_goal_is_split_only_where_a_new_task_starts(goal, tasks):
 
 
 @pytest.mark.parametrize(
+    ("goal", "kind", "subject"),
+    [
+        ("Navigate to the pricing page", "open", "the pricing page"),
+        ("Visit the contact page", "open", "the contact page"),
+        ("Follow the Delivery link", "open", "the Delivery link"),
+        ("Could you look up the delivery cost? Respond with a number.", "ask", "the delivery cost?"),
+        ("Check whether the tent is in stock", "ask", "the tent is in stock"),
+        ("I would like to order the tent", "do", "the tent"),
+        ("I need to modify my address", "do", "my address"),
+    ],
+)
+def test_a_goal_may_be_put_in_everyday_words(goal, kind, subject):
+    assert [(task.kind, task.subject) for task in read_goal(goal).tasks] == [(kind, subject)]
+
+
+def test_a_goal_with_data_and_no_known_verb_is_a_form_to_fill():
+    html = "<h1>Volunteer</h1><form method=post><label>City <input name=city></label><button>Send</button></form>"
+    command = first_command("Volunteer", html, data={"city": "York"})
+    assert (command.name, command.args["text"]) == ("type", "York")
+
+
+@pytest.mark.parametrize(
+    ("data", "label", "text"),
+    [
+        ({"organisation": "Acme"}, "Company", "Acme"),
+        ({"job": "Baker"}, "Occupation", "Baker"),
+        ({"first name": "Ada", "last name": "King"}, "Full name", "Ada King"),
+    ],
+)
+def test_a_value_finds_its_field_by_synonym_or_meaning(data, label, text):
+    values = [Value(value, key) for key, value in data.items()]
+    assert [entry.text for entry in assign([Element(ref=1, role="textbox", name=label)], values, "")] == [text]
+
+
+@pytest.mark.parametrize(
     ("question", "answer"),
     [
         ("Who founded Acme?", "Acme was founded in 1987 by Maria Okafor."),
